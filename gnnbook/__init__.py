@@ -17,7 +17,7 @@ from gnnbook.datasets.tu import read_tu
 from gnnbook.exercises import check
 from gnnbook.gatv2 import GATv2Layer
 from gnnbook.graph import Graph
-from gnnbook.layers import ChebLayer, GATLayer, GCNLayer
+from gnnbook.layers import GATLayer, GCNLayer
 from gnnbook.models import APPNP, GAT, GCN, MLP
 from gnnbook.node_data import NodeData
 from gnnbook.papers.recipes import train_recipe
@@ -27,7 +27,7 @@ from gnnbook.propagation import (
     mean_normalize,
     symmetric_normalize,
 )
-from gnnbook.spectral import chebyshev_filter, fourier_basis, laplacian
+from gnnbook.spectral import ChebLayer, chebyshev_filter, fourier_basis, laplacian
 from gnnbook.tasks.candidates import common_neighbours, likely_links
 from gnnbook.tasks.communities import Communities, find_communities, modularity
 from gnnbook.tasks.edge_split import EdgeSplit, split_edges

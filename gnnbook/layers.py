@@ -11,10 +11,9 @@ from gnnbook.attention import edge_scores, edge_softmax
 from gnnbook.graph import Graph, read_features
 from gnnbook.inputs import as_features, require_positive, require_rates
 from gnnbook.propagation import add_self_loops, aggregate, symmetric_normalize
-from gnnbook.spectral import chebyshev_sum
 
 
-class _Layer(nn.Module):
+class Layer(nn.Module):
     """What every layer has: a matrix W and, unless turned off, a bias."""
 
     def __init__(
@@ -46,7 +45,7 @@ class _Layer(nn.Module):
         return out if self.bias is None else out.add_(self.bias)
 
 
-class GCNLayer(_Layer):
+class GCNLayer(Layer):
     r"""A graph convolution (chapter 6).
 
     .. math::
@@ -74,7 +73,7 @@ class GCNLayer(_Layer):
         return self._add_bias(aggregate(symmetric_normalize(add_self_loops(graph)), z))
 
 
-class AttentionLayer(_Layer, ABC):
+class AttentionLayer(Layer, ABC):
     """Score the edges, take their softmax, aggregate. A subclass gives the score."""
 
     def __init__(
@@ -179,44 +178,7 @@ class GATLayer(AttentionLayer):
         return edge_scores(graph, z, self.att_receiver, self.att_sender)
 
 
-class ChebLayer(_Layer):
-    r"""A Chebyshev graph convolution (chapter 11), which sees ``order`` hops.
-
-    .. math:: \text{out} = \sum_{k=0}^{K} T_k(L - I)\, X W_k + b
-
-    *L* is the :func:`laplacian`, whose largest eigenvalue is taken to be 2.
-    ``layer(x, graph)`` maps dense or sparse features (N, in_features) to
-    (N, out_features). It adds no self-loops and applies no activation. PyTorch
-    Geometric's ``ChebConv`` counts terms, so its ``K`` is ``order + 1``, and it drops
-    the graph's own self-loops.
-
-    Attributes:
-        weight: :math:`W_0` to :math:`W_K` side by side, of shape (in_features,
-            (order + 1) × out_features).
-        bias: *b*, of shape (out_features,), or ``None``.
-    """
-
-    def __init__(
-        self, in_features: int, out_features: int, order: int = 2, bias: bool = True
-    ) -> None:
-        require_positive(
-            in_features=in_features, out_features=out_features, order=order
-        )
-        bias_size = out_features if bias else None
-        columns = (order + 1) * out_features
-        super().__init__(in_features, out_features, columns, bias_size)
-        self.order = order
-        self.reset_parameters()
-
-    def forward(self, x: Tensor, graph: Graph) -> Tensor:
-        z = self._project(read_features(graph, x))
-        return self._add_bias(chebyshev_sum(graph, z.split(self.out_features, dim=1)))
-
-    def extra_repr(self) -> str:
-        return f"{super().extra_repr()}, order={self.order}"
-
-
-class LinearLayer(_Layer):
+class LinearLayer(Layer):
     """XW + b: the layer of the baseline, in which no node hears from another."""
 
     def __init__(self, in_features: int, out_features: int, bias: bool = True) -> None:

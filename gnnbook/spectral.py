@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 
 from gnnbook.graph import Graph, read_features, require_undirected
+from gnnbook.inputs import require_positive
+from gnnbook.layers import Layer
 from gnnbook.propagation import add_self_loops, aggregate, symmetric_normalize
 
 _MOST_DECOMPOSED = 10_000  # nodes: the work space is then about 3 GB
@@ -67,10 +69,47 @@ def chebyshev_filter(graph: Graph, x: Tensor, coefficients: Sequence[float]) -> 
     x = read_features(graph, x)
     if not len(coefficients):
         raise ValueError("coefficients is empty. Give at least one: [1] returns x.")
-    return chebyshev_sum(graph, [theta * x for theta in coefficients])
+    return _chebyshev_sum(graph, [theta * x for theta in coefficients])
 
 
-def chebyshev_sum(graph: Graph, terms: Sequence[Tensor]) -> Tensor:
+class ChebLayer(Layer):
+    r"""A Chebyshev graph convolution (chapter 11), which sees ``order`` hops.
+
+    .. math:: \text{out} = \sum_{k=0}^{K} T_k(L - I)\, X W_k + b
+
+    *L* is the :func:`laplacian`, whose largest eigenvalue is taken to be 2.
+    ``layer(x, graph)`` maps dense or sparse features (N, in_features) to
+    (N, out_features). It adds no self-loops and applies no activation. PyTorch
+    Geometric's ``ChebConv`` counts terms, so its ``K`` is ``order + 1``, and it drops
+    the graph's own self-loops.
+
+    Attributes:
+        weight: :math:`W_0` to :math:`W_K` side by side, of shape (in_features,
+            (order + 1) × out_features).
+        bias: *b*, of shape (out_features,), or ``None``.
+    """
+
+    def __init__(
+        self, in_features: int, out_features: int, order: int = 2, bias: bool = True
+    ) -> None:
+        require_positive(
+            in_features=in_features, out_features=out_features, order=order
+        )
+        bias_size = out_features if bias else None
+        columns = (order + 1) * out_features
+        super().__init__(in_features, out_features, columns, bias_size)
+        self.order = order
+        self.reset_parameters()
+
+    def forward(self, x: Tensor, graph: Graph) -> Tensor:
+        z = self._project(read_features(graph, x))
+        return self._add_bias(_chebyshev_sum(graph, z.split(self.out_features, dim=1)))
+
+    def extra_repr(self) -> str:
+        return f"{super().extra_repr()}, order={self.order}"
+
+
+def _chebyshev_sum(graph: Graph, terms: Sequence[Tensor]) -> Tensor:
     """The sum of T_k(L − I) terms[k], in K products rather than one chain per term.
 
     This is Clenshaw's method: it runs T_k = 2(L − I)T_{k−1} − T_{k−2} backwards, so

@@ -7,9 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from gnnbook.graph import Graph
-from gnnbook.layers import ChebLayer, GCNLayer, LinearLayer
+from gnnbook.layers import GCNLayer, LinearLayer
 from gnnbook.models import Stack
 from gnnbook.propagation import aggregate
+from gnnbook.spectral import ChebLayer
 
 Weighting = Callable[[Graph], Graph]
 

@@ -9,7 +9,6 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-import torch
 from scipy import sparse
 from torch import Tensor
 
@@ -87,7 +86,7 @@ def identity(columns: Array, width: int) -> Tensor:
     """Each node's own column, for a graph without features."""
     rows = np.arange(len(columns))
     entries = np.ones(len(rows), np.float32), (rows, columns)
-    return as_floats(sparse.coo_array(entries, (len(rows), width)), "x").to(torch.float)
+    return as_floats(sparse.coo_array(entries, (len(rows), width)), "x")
 
 
 def _is_empty(key: str) -> bool:

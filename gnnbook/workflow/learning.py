@@ -238,7 +238,7 @@ def solve(
         problem.target,
     )
     predictions = predictor.table(network, problem.x)
-    at = 2 if metric == "r2" else 3
+    at = 2 if metric == "r2" else 3  # before the columns of several labels
     predictions.insert(at, "label", problem.shown_labels)
     predictions.insert(at + 1, "split", problem.parts)
     with torch.no_grad():

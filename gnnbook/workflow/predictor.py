@@ -20,6 +20,7 @@ from gnnbook.workflow.search import build
 
 FORMAT = 1
 DESCRIPTION, WEIGHTS = "model.json", "model.safetensors"
+USE_WEIGHTS = ("gcn", "cheb")  # the kinds of model that read the edges' weights
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,6 @@ class Predictor:
                 "new graph, or give the nodes features."
             )
         return features.identity(place, len(self.identity))
-
-
-USE_WEIGHTS = ("gcn", "cheb")
 
 
 def is_weighted(network: Network) -> bool:

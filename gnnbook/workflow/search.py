@@ -10,8 +10,8 @@ from torch.nn import functional as F
 
 from gnnbook import stopping
 from gnnbook.graph import Graph
-from gnnbook.layers import ChebLayer
 from gnnbook.models import GAT, GCN, MLP, Stack
+from gnnbook.spectral import ChebLayer
 from gnnbook.tasks.objectives import OBJECTIVES, fit_rows
 from gnnbook.training import adam
 from gnnbook.workflow.problem import Problem
