@@ -26,6 +26,7 @@ sphinx:
     language: en
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [formulas.js]
     html_context:
       default_mode: auto
     myst_heading_anchors: 3

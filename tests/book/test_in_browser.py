@@ -28,6 +28,21 @@ PROSE = """[...document.querySelectorAll("article :is(p, h1, h2, h3)")].map(bloc
     copy.querySelectorAll("code, .math").forEach(part => part.replaceWith("x"));
     return copy.textContent;
 })"""
+FORMULAS_FIT = """[...document.querySelectorAll("div.math mjx-math")].every(formula =>
+    formula.getBoundingClientRect().width <= formula.closest("div.math").clientWidth
+)"""
+BROKEN_CODE = """[...document.querySelectorAll("article code .pre")].filter(word => {
+    const text = document.createRange();
+    text.selectNodeContents(word);
+    return word.textContent.length < 30 && text.getClientRects().length > 1;
+}).map(word => word.textContent)"""
+STRANDED_MARKS = """[...document.querySelectorAll("article span.math")].filter(math => {
+    if (!/^[.,，。]/.test(math.nextSibling?.data)) return false;
+    const mark = document.createRange();
+    mark.setStart(math.nextSibling, 0);
+    mark.setEnd(math.nextSibling, 1);
+    return mark.getBoundingClientRect().right < math.getBoundingClientRect().right;
+}).map(math => math.parentNode.textContent)"""
 each_edition = pytest.mark.parametrize("edition", ["en", "zh"])
 OTHERS = {
     "06-gcn": "layers",
@@ -63,6 +78,9 @@ def test_a_page_is_sound(tab, address, page):
         .filter(p => !p.closest("table") && p.scrollWidth > p.clientWidth + 2)
         .map(p => p.textContent)"""
     assert tab.evaluate(cut_off) == []
+    tab.wait_for_function(FORMULAS_FIT)
+    assert tab.evaluate(BROKEN_CODE) == []
+    assert tab.evaluate(STRANDED_MARKS) == []
     assert (
         tab.locator("article .math mjx-container").count()
         == tab.locator("article .math").count()
@@ -123,6 +141,9 @@ def test_dark_mode_turns_the_page_dark(tab, address, edition):
     assert brightness() > 200
     tab.locator(".theme-switch-button:visible").tap()
     assert brightness() < 50
+    figure = tab.locator(".cell_output img").first  # on which white stands for zero
+    expect(figure).to_have_css("background-color", "rgb(255, 255, 255)")
+    expect(figure).to_have_css("filter", "none")
 
 
 @pytest.mark.parametrize(
