@@ -155,9 +155,9 @@ class MLP(Stack):
 
 
 class APPNP(MLP):
-    r"""An :class:`MLP` whose logits *Z* are then spread over the graph (chapter 12).
+    r"""An :class:`MLP` whose logits are then spread over the graph (chapter 12).
 
-    .. math:: H^{(0)} = Z, \qquad H^{(t+1)} = (1 - \beta)\, S H^{(t)} + \beta Z
+    .. math:: H^{(t+1)} = (1 - \beta)\, S H^{(t)} + \beta H^{(0)}
 
     Args:
         rounds: The number of rounds of propagation.
@@ -182,9 +182,9 @@ class APPNP(MLP):
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:  # type: ignore[override]
         normalized = symmetric_normalize(add_self_loops(graph))
-        h = z = super().forward(x, graph)
+        h = own = super().forward(x, graph)
         for _ in range(self.rounds):
-            h = torch.lerp(aggregate(normalized, h), z, self.restart)
+            h = torch.lerp(aggregate(normalized, h), own, self.restart)
         return h
 
 

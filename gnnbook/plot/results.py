@@ -1,6 +1,7 @@
 """Draw what training produces: embeddings, curves, and scores over many seeds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -91,7 +92,12 @@ def curves(
         raise ValueError(f"metric must be 'loss' or 'accuracy', not {metric!r}.")
     ax = style.prepare(ax, title, (6.4, 3.0))
     handles, names = [], []
-    for (name, run), colour in zip(named.items(), _colours(named), strict=True):
+    colours: list[str] = []
+    for number, (name, run) in enumerate(named.items()):
+        colour = _colour_of(name, number)
+        if colour in colours:  # nothing else tells two lines apart
+            colour = style.series_colour(number)
+        colours.append(colour)
         for part, dashes in (("train", "-"), ("val", "--")):
             if values := run.history.get(f"{part}_{metric}"):
                 handles += ax.plot(values, dashes, color=colour)
@@ -99,7 +105,7 @@ def curves(
                 if part == "val":
                     ax.plot(run.best_epoch, values[run.best_epoch], "o", color=colour)
     ax.set(xlabel="epoch", ylabel=metric)
-    _legend(ax, handles, names)
+    _legend(ax, handles, names, "upper right" if metric == "loss" else "lower right")
     return ax
 
 
@@ -114,41 +120,46 @@ def spread(
 
     Args:
         scores: For each name, one score per seed. A name such as ``"GCN, wide"`` takes
-            the colour of the model before its comma.
-        label: What the scores measure.
+            the colour of the one model that it mentions.
+        label: What the scores measure. An ``"accuracy"`` up to 1 is shown in percent.
         title: Shown above the plot.
         ax: Where to draw.
     """
     if not scores:
         raise ValueError("scores is empty. Give the scores of at least one model.")
     ax = style.prepare(ax, title, (6.4, 0.9 + 0.5 * len(scores)))
-    colours = _colours(str(name).partition(",")[0] for name in scores)
+    highest = 0.0
     for row, (name, values) in enumerate(scores.items()):
         x = style.to_array(values, f"scores[{name!r}]").reshape(-1)
         if not x.size:
             raise ValueError(f"scores[{name!r}] is empty. Give at least one score.")
+        highest = max(highest, x.max())
         # Staggered, so that equal scores stay visible.
         y = row + np.linspace(-0.22, 0.22, len(x) + 2)[1:-1]
-        ax.scatter(x, y, 24, colours[row], alpha=0.8, ec=INK, lw=0.3, zorder=3)
+        ax.scatter(x, y, 24, _colour_of(name), alpha=0.8, ec=INK, lw=0.3, zorder=3)
         ax.plot([x.mean()] * 2, [row - 0.32, row + 0.32], color=INK, linewidth=1.8)
     ax.set_yticks(range(len(scores)), map(str, scores), **style.literal())
     ax.set(xlabel=label, ylim=(len(scores) - 0.5, -0.5), axisbelow=True)
     ax.grid(axis="x", color=COLOURS["other"])
+    if label == "accuracy" and highest <= 1:
+        ax.locator_params(axis="x", steps=[1, 2, 5, 10])
+        ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     return ax
 
 
-def _colours(names: Iterable[str]) -> list[str]:
+def _colour_of(name: object, number: int = 0) -> str:
     """GCN, GAT and MLP keep their colours from one figure to the next."""
-    return [COLOURS.get(name, style.series_colour(i)) for i, name in enumerate(names)]
+    models = set(re.findall(r"\b(?:GCN|GAT|MLP)\b", str(name)))
+    return COLOURS[models.pop()] if len(models) == 1 else style.series_colour(number)
 
 
-def _legend(ax: Axes, handles: Sequence[Any], names: list[str]) -> None:
-    legend = ax.legend(
-        handles,
-        [" "] * len(names),
-        frameon=False,
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-    )
+def _legend(
+    ax: Axes, handles: Sequence[Any], names: list[str], corner: str | None = None
+) -> None:
+    """Beside the plot, unless a short one can go into a corner that is free."""
+    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
+    if corner and len(names) <= 2:
+        place = {"loc": corner}
+    legend = ax.legend(handles, [" "] * len(names), frameon=False, **place)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, **style.literal())

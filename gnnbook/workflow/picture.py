@@ -25,7 +25,7 @@ def draw(problem: Problem, trial: Trial, embeddings: Tensor) -> Figure:
     numbers = [f"#{n}" for n in range(1, len(classes) + 1)]
     names = short if len(set(short)) == len(short) and _can_show(short) else numbers
 
-    left, middle, right = plot.panels([1.1, 1, 1.15], size=(13, 4))
+    left, middle, right = plot.panels(3, size=(12, 4))
     run = Run(trial.history, trial.epoch, trial.test_output, None, None, None)
     plot.curves(run, title="training", ax=left)
     _draw_mistakes(problem, trial.test_output, names, middle)
@@ -41,6 +41,8 @@ def draw(problem: Problem, trial: Trial, embeddings: Tensor) -> Figure:
     if legend := right.get_legend():
         for text in legend.get_texts():
             text.set_text([*names, "no label"][int(text.get_text())])
+    for ax in (left, right):  # square, like the matrix, so that the titles line up
+        ax.set_box_aspect(1)
     assert isinstance(left.figure, Figure)
     return left.figure
 

@@ -78,6 +78,25 @@ def test_spread_shows_every_score_and_the_mean():
     assert (strings(ax.get_yticklabels()), ax.get_xlabel()) == (["GCN", NOT_TEX], "F1")
 
 
+def test_only_a_model_gets_a_colour_of_its_own():
+    rows = ["symmetric (GCN)", "GAT, K = 2", "sum", "MLP + GCN", "GATED"]
+    gcn, gat, *others = map(fills, scatters(plot.spread({row: [1] for row in rows})))
+    assert gcn + gat == [plot.COLOURS["GCN"], plot.COLOURS["GAT"]]
+    assert others == [others[0]] * 3 and others[0][0] not in plot.COLOURS.values()
+
+    lines = plot.curves({"GCN, narrow": RUN, "GCN, wide": RUN}).lines
+    assert plot.COLOURS["GCN"] == lines[0].get_color() != lines[-1].get_color()
+
+
+@pytest.mark.parametrize(
+    ("score", "label", "in_percent"),
+    [(0.8, "accuracy", True), (80, "accuracy", False), (0.8, "AUC", False)],
+)
+def test_an_accuracy_is_shown_in_percent(score, label, in_percent):
+    ticks = strings(plot.spread({"GCN": [0, score]}, label=label).get_xticklabels())
+    assert ("80%" in ticks) == in_percent == any("%" in tick for tick in ticks)
+
+
 @pytest.mark.parametrize(
     ("draw", "error", "message"),
     [
