@@ -1,7 +1,7 @@
-// Gives book.css the width of each displayed formula, so that it can shrink to fit.
+// Gives book.css the width of each formula, so that it can shrink to fit.
 
 function measureFormulas() {
-  for (const formula of document.querySelectorAll("div.math mjx-math")) {
+  for (const formula of document.querySelectorAll(".math mjx-math")) {
     const size = Number.parseFloat(getComputedStyle(formula).fontSize);
     const { width } = formula.getBoundingClientRect();
     if (width > 0) formula.style.setProperty("--ems", width / size);

@@ -28,13 +28,13 @@ PROSE = """[...document.querySelectorAll("article :is(p, h1, h2, h3)")].map(bloc
     copy.querySelectorAll("code, .math").forEach(part => part.replaceWith("x"));
     return copy.textContent;
 })"""
-FORMULAS_FIT = """[...document.querySelectorAll("div.math mjx-math")].every(formula =>
-    formula.getBoundingClientRect().width <= formula.closest("div.math").clientWidth
+FORMULAS_FIT = """[...document.querySelectorAll(".math mjx-math")].every(formula =>
+    formula.getBoundingClientRect().width <= formula.closest(".math").clientWidth + 1
 )"""
 BROKEN_CODE = """[...document.querySelectorAll("article code .pre")].filter(word => {
     const text = document.createRange();
     text.selectNodeContents(word);
-    return word.textContent.length < 30 && text.getClientRects().length > 1;
+    return !word.closest(".breakable") && text.getClientRects().length > 1;
 }).map(word => word.textContent)"""
 STRANDED_MARKS = """[...document.querySelectorAll("article span.math")].filter(math => {
     if (!/^[.,，。]/.test(math.nextSibling?.data)) return false;

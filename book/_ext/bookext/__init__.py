@@ -2,7 +2,7 @@
 
 from sphinx.application import Sphinx
 
-from bookext import assets, binder, cells, editions, punctuation, search
+from bookext import assets, binder, cells, editions, lines, search
 
 _AFTER_THE_THEME = 900
 
@@ -15,7 +15,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", cells.mark_captions)
     app.connect("doctree-read", cells.fold_solutions)
     app.connect("doctree-read", cells.describe_explorables)
-    app.connect("doctree-read", punctuation.hold_to_formulas)
+    app.connect("doctree-read", lines.hold_punctuation)
+    app.connect("doctree-read", lines.mark_breakable)
     app.connect("html-page-context", binder.add_button, _AFTER_THE_THEME)
     app.connect("html-page-context", editions.add_switch, _AFTER_THE_THEME)
     app.connect("html-page-context", assets.drop_thebe, _AFTER_THE_THEME)
