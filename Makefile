@@ -23,10 +23,12 @@ lint: $(READY)
 	npx --yes @biomejs/biome@2.2.4 check
 
 # Runs the notebooks and stores their outputs. A notebook that fails is left as it was.
+# The flag --coalesce-streams would merge printed lines before the run, not after it.
 notebooks: $(READY)
 	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False \
-		--coalesce-streams $(NOTEBOOKS)
+		--Exporter.preprocessors=nbconvert.preprocessors.CoalesceStreamsPreprocessor \
+		$(NOTEBOOKS)
 	$(BIN)/python book/_ext/bookext/cover.py
 	@$(CHORE) sync
 

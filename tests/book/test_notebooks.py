@@ -47,6 +47,9 @@ def test_cells_were_run_in_order_and_without_complaint(page):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     for output in (output for cell in code for output in cell.outputs):
         assert output.output_type != "error" and output.get("name") != "stderr"
+    for cell in code:  # or one printed table would show as several boxes
+        kinds = [output.output_type for output in cell.outputs]
+        assert ("stream", "stream") not in pairwise(kinds), cell.id
 
 
 @each_notebook
