@@ -37,8 +37,9 @@ notebooks: $(READY)
 sync: $(READY)
 	@$(CHORE) sync $(ACCEPT)
 
+# Without a folder of its own, JupyterLab could reach neither book/zh nor the examples.
 lab: $(READY)
-	$(BIN)/jupyter lab book/en/preface.ipynb
+	$(BIN)/jupyter lab --notebook-dir=book book/en/preface.ipynb
 
 bench: $(READY)
 	$(BIN)/python benchmarks/speed.py
