@@ -79,7 +79,7 @@ class Result:
             self._predictor.save(draft)
             figure = self.plot()
             try:
-                figure.savefig(draft / "report.png", dpi=130)
+                figure.savefig(draft / "report.png", dpi=130, bbox_inches="tight")
             finally:
                 plt.close(figure)
 

@@ -41,7 +41,7 @@ def draw(problem: Problem, trial: Trial, embeddings: Tensor) -> Figure:
     if legend := right.get_legend():
         for text in legend.get_texts():
             text.set_text([*names, "no label"][int(text.get_text())])
-    for ax in (left, right):  # square, like the matrix, so that the titles line up
+    for ax in (left, right):  # square, like the matrix between them
         ax.set_box_aspect(1)
     assert isinstance(left.figure, Figure)
     return left.figure
