@@ -105,7 +105,7 @@ def curves(
                 if part == "val":
                     ax.plot(run.best_epoch, values[run.best_epoch], "o", color=colour)
     ax.set(xlabel="epoch", ylabel=metric)
-    _legend(ax, handles, names, "upper right" if metric == "loss" else "lower right")
+    _legend(ax, handles, names, inside=len(names) <= 2)
     return ax
 
 
@@ -154,12 +154,10 @@ def _colour_of(name: object, number: int = 0) -> str:
 
 
 def _legend(
-    ax: Axes, handles: Sequence[Any], names: list[str], corner: str | None = None
+    ax: Axes, handles: Sequence[Any], names: list[str], inside: bool = False
 ) -> None:
-    """Beside the plot, unless a short one can go into a corner that is free."""
-    place: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
-    if corner and len(names) <= 2:
-        place = {"loc": corner}
+    beside = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
+    place: dict[str, Any] = {"loc": "best"} if inside else beside
     legend = ax.legend(handles, [" "] * len(names), frameon=False, **place)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, **style.literal())
