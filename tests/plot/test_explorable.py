@@ -78,6 +78,9 @@ def assert_every_step(tab, graph, x, focus):
     ):
         choice.tap()
         assert_head(tab.locator(".head").first, weighted, x, focus)
+        letter = "h′" if weighted is steps[-1] else "h"  # as chapters 8 and 9 write it
+        assert tab.locator(".equation i").first.text_content() == letter
+        assert tab.locator("th.symbol").nth(2).text_content() == letter
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ import { say } from "./words.js";
 
 const STEPS = ["sum", "self-loops", "mean", "symmetric", "attention", "multi-head"];
 const MATRICES = ["A", "Ã", "M", "S", "α", "α"];
+const RESULTS = ["h", "h", "h", "h", "h′", "h′"]; // with attention, h is the input
 const [MEAN, SYMMETRIC, ATTENTION, MULTI_HEAD] = [2, 3, 4, 5];
 
 export function build(root, state) {
@@ -70,8 +71,8 @@ export function build(root, state) {
     const top = add(table, "tr");
     const corner = add(top, "th", { class: "symbol" });
     for (const name of names) add(top, "th", { scope: "col", title: name }, name);
-    for (const letter of "xh")
-      add(top, "th", { class: "symbol", scope: "col" }, letter);
+    add(top, "th", { class: "symbol", scope: "col" }, "x");
+    const results = add(top, "th", { class: "symbol", scope: "col" });
     const rows = names.map((name, i) => {
       const row = add(table, "tr");
       add(row, "th", { scope: "row", title: name }, name);
@@ -95,7 +96,7 @@ export function build(root, state) {
       input.addEventListener("blur", () => update());
       return { row, cells, input, result: add(row, "td", { class: "result" }) };
     });
-    return { corner, rows };
+    return { corner, results, rows };
   }
 
   function weightsOf({ sliders }) {
@@ -128,6 +129,7 @@ export function build(root, state) {
 
   function showMatrix({ table }, w, h, typing) {
     table.corner.textContent = MATRICES[step];
+    table.results.textContent = RESULTS[step];
     const limit = 1.7 * Math.max(1, ...w.flat());
     table.rows.forEach(({ row, cells, input, result }, i) => {
       row.className = i === focus ? "focus" : "";
@@ -152,7 +154,7 @@ export function build(root, state) {
     };
     const value = (j) => (x[j] < 0 ? `(${format(x[j])})` : format(x[j]));
     const senders = [...names.keys()].filter((j) => w[focus][j] !== null);
-    equation.replaceChildren(symbol("h", names[focus]), " = ");
+    equation.replaceChildren(symbol(RESULTS[step], names[focus]), " = ");
     senders.forEach((j, n) => {
       add(
         equation,
