@@ -15,6 +15,7 @@ dependencies:
   - openpyxl
   - pandas
   - pooch
+  - rdkit
   - requests>=2.33
   - safetensors
   - scikit-learn

@@ -43,13 +43,13 @@ def with_gnnbook(task: Task) -> Contender:
     else:
         sizes = x.shape[1], task.hidden // HEADS, task.classes
         model = gnnbook.GAT(*sizes, heads=HEADS, dropout=rate, attention_dropout=rate)
-    return model, lambda: model(x, graph), _adam(model, fused=True)
+    return model, lambda: model(x, graph), adam(model, fused=True)
 
 
 def with_pyg_example(task: Task) -> Contender:
     """Dense features, an edge list, and loops and normalization redone in each call."""
     model, x, edges = _PyGModel(task), task.x.to_dense(), task.edge_index
-    return model, lambda: model(x, edges), _adam(model, fused=False)
+    return model, lambda: model(x, edges), adam(model, fused=False)
 
 
 def with_pyg_tuned(task: Task) -> Contender:
@@ -69,7 +69,7 @@ def with_pyg_tuned(task: Task) -> Contender:
         edges, _ = utils.add_self_loops(task.edge_index, num_nodes=size)
         edges = utils.sort_edge_index(edges, sort_by_row=False)
         model = _PyGModel(task, add_self_loops=False)
-    return model, lambda: model(x, edges), _adam(model, fused=True)
+    return model, lambda: model(x, edges), adam(model, fused=True)
 
 
 def with_pyg_rebuilt(task: Task) -> Contender:
@@ -146,6 +146,6 @@ class _PyGModel(nn.Module):
         )
 
 
-def _adam(model: nn.Module, fused: bool) -> torch.optim.Optimizer:
+def adam(model: nn.Module, fused: bool) -> torch.optim.Optimizer:
     parameters = model.parameters()
     return torch.optim.Adam(parameters, lr=0.01, weight_decay=5e-4, fused=fused or None)

@@ -4,7 +4,9 @@ import json
 import sys
 import time
 import warnings
+from collections.abc import Callable
 
+import batches
 import numpy as np
 import torch
 from contenders import CONTENDERS, Task
@@ -41,20 +43,13 @@ def large(kind: str, scale: float) -> Task:
     return Task(kind, edge_index, x, y, torch.arange(0, nodes, 2), 128)
 
 
-def main(contender: str, kind: str, size: str) -> None:
-    torch.manual_seed(0)
-    torch.optim.Adam([torch.zeros(1)])  # the first optimizer imports much of PyTorch
-    before = peak_bytes()
+def on_one_graph(contender: str, kind: str, size: str) -> Callable[[], None]:
     on_cora = size in ("Cora", "CSR")
     task = cora(kind, size == "CSR") if on_cora else large(kind, float(size))
     model, predict, optimizer = CONTENDERS[contender](task)
     train, labels = task.train, task.y[task.train]
-    del task
 
-    warm_up, timed = (20, 100) if on_cora else (1, 2)
-    seconds = []
-    for _ in range(warm_up + timed):
-        start = time.perf_counter()
+    def epoch() -> None:
         model.train()
         optimizer.zero_grad()
         F.cross_entropy(predict()[train], labels).backward()
@@ -63,6 +58,35 @@ def main(contender: str, kind: str, size: str) -> None:
             model.eval()
             with torch.no_grad():
                 predict().argmax(dim=1)
+
+    return epoch
+
+
+def on_molecules(contender: str, kind: str) -> Callable[[], None]:
+    _, outputs, optimizer = batches.CONTENDERS[contender](kind, gnnbook.lipophilicity())
+
+    def epoch() -> None:
+        for output, y in outputs():
+            optimizer.zero_grad()
+            F.mse_loss(output[:, 0], y).backward()
+            optimizer.step()
+
+    return epoch
+
+
+def main(contender: str, kind: str, size: str) -> None:
+    torch.manual_seed(0)
+    torch.optim.Adam([torch.zeros(1)])  # the first optimizer imports much of PyTorch
+    before = peak_bytes()
+    if size == "molecules":
+        epoch, warm_up, timed = on_molecules(contender, kind), 1, 5
+    else:
+        epoch = on_one_graph(contender, kind, size)
+        warm_up, timed = (20, 100) if size in ("Cora", "CSR") else (1, 2)
+    seconds = []
+    for _ in range(warm_up + timed):
+        start = time.perf_counter()
+        epoch()
         seconds.append(time.perf_counter() - start)
     peak = peak_bytes()
     print(json.dumps({"seconds": seconds[warm_up:], "peak": peak, "idle": before}))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 MEASURE = Path(__file__).with_name("measure.py")
 ROUNDS = 3
-CORA_ROUNDS = 5  # a round of so few seconds is at the mercy of other programs
+SHORT_ROUNDS = 5  # a round of so few seconds is at the mercy of other programs
 KINDS = ["GCN", "GAT"]
 RIVALS = ["PyG example", "PyG tuned", "PyG rebuilt"]
 Setting = tuple[str, str, str]  # contender, kind of model, size of graph
@@ -56,18 +56,18 @@ def duration(seconds: float) -> str:
 
 def against_pyg(kind: str, size: str) -> Figures:
     """Print one block of the first table, and return gnnbook's figures."""
-    on_cora = size == "Cora"
-    settings = {code: (code, kind, size) for code in ["gnnbook", *RIVALS]}
-    if on_cora:
+    rivals = RIVALS[:2] if size == "molecules" else RIVALS
+    settings = {code: (code, kind, size) for code in ["gnnbook", *rivals]}
+    if size == "Cora":
         settings["gnnbook, CSR features"] = ("gnnbook", kind, "CSR")
-    rounds = CORA_ROUNDS if on_cora else ROUNDS
+    rounds = ROUNDS if size == "1" else SHORT_ROUNDS
     results = dict(zip(settings, compare([*settings.values()], rounds), strict=True))
     ours = results["gnnbook"]
-    fastest = min(RIVALS, key=lambda code: results[code].seconds)
+    fastest = min(rivals, key=lambda code: results[code].seconds)
     for code, found in results.items():
         ratio = f"{found.seconds / ours.seconds:.2f}"
         row(
-            f"{kind}, {'Cora' if on_cora else 'large'}" if found is ours else "",
+            f"{kind}, {'large' if size == '1' else size}" if found is ours else "",
             code,
             duration(found.seconds),
             f"**{ratio}**" if code == fastest else ratio,
@@ -90,8 +90,9 @@ def scaling(kind: str, large: Figures) -> None:
 def main() -> None:
     row("Model", "Code", "Time", "Times gnnbook's", "Peak memory")
     row(*["---"] * 5)
-    for kind in KINDS:
-        against_pyg(kind, "Cora")
+    for size in ("Cora", "molecules"):
+        for kind in KINDS:
+            against_pyg(kind, size)
     large = {kind: against_pyg(kind, "1") for kind in KINDS}
     print()
     row(

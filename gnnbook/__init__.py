@@ -12,7 +12,9 @@ from gnnbook.attention import edge_softmax
 from gnnbook.backend.dropout import dropout
 from gnnbook.datasets.builtin import karate_club, six_nodes
 from gnnbook.datasets.generated import community_graph
-from gnnbook.datasets.published import citeseer, cora, minesweeper, mutag, wisconsin
+from gnnbook.datasets.molecules import from_smiles, lipophilicity, mutag
+from gnnbook.datasets.published import citeseer, cora, minesweeper, wisconsin
+from gnnbook.datasets.records import king_county, lastfm
 from gnnbook.datasets.tu import read_tu
 from gnnbook.extensions.appnp import APPNP
 from gnnbook.extensions.batching import Batch, GraphClassifier, collate, readout
@@ -42,8 +44,9 @@ from gnnbook.tasks.edge_split import EdgeSplit, split_edges
 from gnnbook.tasks.graphs import train_graphs
 from gnnbook.tasks.links import GAE, LinkRun, train_links
 from gnnbook.tasks.node_data import NodeData
-from gnnbook.tasks.nodes import Run, train
+from gnnbook.tasks.nodes import train
 from gnnbook.teaching.exercises import check
+from gnnbook.training.runs import Run
 
 __version__ = "0.1.0"
 
@@ -83,10 +86,14 @@ __all__ = [
     "edge_softmax",
     "find_communities",
     "fourier_basis",
+    "from_smiles",
     "karate_club",
+    "king_county",
     "laplacian",
+    "lastfm",
     "learn",
     "likely_links",
+    "lipophilicity",
     "mean_normalize",
     "minesweeper",
     "modularity",

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from gnnbook.backend.checks import NotFiniteError, checked_by
 from gnnbook.backend.dropout import dropout
-from gnnbook.backend.products import entry_dots, outer_sum
+from gnnbook.backend.reductions import at_least_single, reduce_rows
 from gnnbook.backend.softmax import row_softmax
 from gnnbook.backend.tracing import is_traced
 from gnnbook.graph import Graph, beside, name_edge, reweighted
@@ -27,18 +27,15 @@ def edge_softmax(graph: Graph, scores: Tensor) -> Graph:
     Returns:
         The same edges, weighted by α.
     """
-    alpha = row_softmax(graph._pattern, scores)  # row i holds the edges into node i
-    return Graph(graph.nodes, graph._pattern, alpha, scores.dtype)
-
-
-def edge_sums(graph: Graph, as_receiver: Tensor, as_sender: Tensor) -> Tensor:
-    """``as_receiver[graph.receivers] + as_sender[graph.senders]``, but faster."""
-    return outer_sum(graph._pattern, as_receiver, as_sender)
-
-
-def edge_dots(graph: Graph, as_receiver: Tensor, as_sender: Tensor) -> Tensor:
-    """For each edge, the dot product of its receiver's row and its sender's."""
-    return entry_dots(graph._pattern, as_receiver, as_sender)
+    if not is_traced():  # the same α as below, with less to keep for the gradient
+        alpha = row_softmax(graph._pattern, scores)
+    else:
+        i, size = graph.receivers, graph.num_nodes
+        e = scores.to(at_least_single(scores.dtype))
+        shares = (e - reduce_rows(e.detach(), i, size, "max")[i]).exp()  # no overflow
+        totals = reduce_rows(shares, i, size, "sum")  # over the edges into each node
+        alpha = shares / totals.where(totals > 0, 1)[i]
+    return Graph(graph.nodes, graph._pattern, alpha, scores.dtype, graph._features)
 
 
 def drop_weights(graph: Graph, rate: float, training: bool) -> Graph:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import torch
 from torch import Tensor
 
-from gnnbook.backend import checks, edge_lists
+from gnnbook.backend import checks, edge_lists, edge_sources
 from gnnbook.backend.arrays import as_floats
-from gnnbook.backend.edge_lists import Nodes, read_edges, widest_float
+from gnnbook.backend.edge_lists import Edges, Nodes, equal_but_for_rounding, read_edges
 from gnnbook.backend.pattern import SquarePattern
+from gnnbook.backend.positions import read_ends
 from gnnbook.backend.products import Matrix
 from gnnbook.backend.reductions import Reduction, at_least_single
 from gnnbook.backend.tracing import remember, storable
@@ -32,12 +33,12 @@ class Graph:
     """A sparse graph that knows its node ids and never changes.
 
     Build one with a ``from_`` method. Row *i* of its matrix lists what node *i*
-    receives. ``senders``, ``receivers`` and ``weights`` have one entry per edge (two
-    for an undirected edge), sorted by receiver and then by sender. They are copies, so
-    writing to them leaves the graph as it is. Chapter 1 introduces these ideas.
+    receives. ``senders``, ``receivers``, ``weights`` and ``edge_features`` have one
+    entry per edge (two for an undirected edge), sorted by receiver and then by sender.
+    They are copies: writing to them leaves the graph as it is. See chapter 1.
     """
 
-    __slots__ = ("_cache", "_dtype", "_nodes", "_pattern", "_weights")
+    __slots__ = ("_cache", "_dtype", "_features", "_nodes", "_pattern", "_weights")
 
     def __init__(
         self,
@@ -45,6 +46,7 @@ class Graph:
         pattern: Any = None,
         weights: Any = None,
         dtype: Any = None,
+        features: Tensor | None = None,
         **_: Any,
     ) -> None:
         if not isinstance(pattern, SquarePattern):
@@ -52,6 +54,7 @@ class Graph:
         # Weights may be held with more digits than the dtype they are shown in, so
         # that the same graph gives exact results with float64 features.
         self._weights, self._pattern = storable(weights), pattern
+        self._features = None if features is None else storable(features)
         self._nodes: Nodes = nodes
         self._dtype: torch.dtype = dtype
         self._cache: dict[Hashable, Any] = {}
@@ -62,6 +65,7 @@ class Graph:
         pairs: Iterable[Any],
         *,
         weights: Any = None,
+        edge_features: Any = None,
         nodes: Iterable[Hashable] | None = None,
         directed: bool = False,
         combine: Reduction | None = None,
@@ -74,66 +78,75 @@ class Graph:
         Args:
             pairs: The edges. In ``(u, v)``, *v* receives from *u*.
             weights: One finite number per pair, 1 by default. Zero is still an edge.
+            edge_features: One row of numbers per pair, which describes that edge.
             nodes: All ids, in the order of your feature rows. Needed if some nodes have
                 no edges. By default the ids are sorted, or, if they do not sort, kept
                 in order of first appearance.
             directed: If false, *u* also receives from *v*.
-            combine: ``"sum"``, ``"mean"`` or ``"max"`` merges the weights of a repeated
-                edge. Without it, they must be equal.
+            combine: ``"sum"``, ``"mean"`` or ``"max"`` merges the weights and the
+                features of a repeated edge. Without it, they must be equal.
         """
-        ids, (senders, receivers) = edge_lists.read_pairs(pairs, nodes)
-        return cls(
-            ids, *read_edges(ids, senders, receivers, weights, directed, combine)
-        )
+        ids, ends = edge_sources.read_pairs(pairs, nodes)
+        edges = read_edges(ids, ends, weights, edge_features, directed, combine)
+        return cls(ids, *edges)
 
     @classmethod
-    def from_adjacency(cls, a: Any) -> Graph:
+    def from_adjacency(
+        cls,
+        a: Any,
+        *,
+        edge_features: Any = None,
+        directed: bool = True,
+        combine: Reduction | None = None,
+    ) -> Graph:
         """Build a graph from a square torch, NumPy or SciPy matrix, dense or sparse.
 
-        ``aggregate(Graph.from_adjacency(a), x)`` equals ``a @ x``.
+        ``aggregate(Graph.from_adjacency(a), x)`` equals ``a @ x``. The options are as
+        for :meth:`from_edges`, and the edges are the matrix's entries, row by row.
         """
-        matrix = as_floats(a, "The adjacency matrix")
-        if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-            raise ValueError(
-                f"An adjacency matrix must be square, not {tuple(matrix.shape)}. For a "
-                "list of edges, use Graph.from_edges or Graph.from_edge_index."
-            )
-        entries = matrix.to_sparse_coo().coalesce()
-        receivers, senders = entries.indices()
-        ids = tuple(range(len(matrix)))
-        return cls(ids, *read_edges(ids, senders, receivers, entries.values()))
+        ids, ends, w = edge_sources.read_matrix(a, edge_features is not None)
+        return cls(ids, *read_edges(ids, ends, w, edge_features, directed, combine))
 
     @classmethod
     def from_edge_index(
-        cls, edge_index: Any, num_nodes: int, weights: Any = None
+        cls,
+        edge_index: Any,
+        num_nodes: int,
+        weights: Any = None,
+        *,
+        edge_features: Any = None,
+        directed: bool = True,
+        combine: Reduction | None = None,
     ) -> Graph:
         """Build a graph from PyTorch Geometric's (2, E) array, in which row 0 sends.
 
-        Each column is one direction. Unlike there, a repeated column counts once.
+        Each column is one direction. Unlike there, a repeated column counts once. The
+        options are as for :meth:`from_edges`.
         """
-        senders, receivers = edge_lists.read_edge_index(edge_index, num_nodes)
-        ids = tuple(range(num_nodes))
-        return cls(ids, *read_edges(ids, senders, receivers, weights))
+        ids, ends = edge_sources.read_edge_index(edge_index, num_nodes)
+        edges = read_edges(ids, ends, weights, edge_features, directed, combine)
+        return cls(ids, *edges)
 
     @classmethod
-    def from_networkx(cls, g: nx.Graph, *, weight: str | None = None) -> Graph:
+    def from_networkx(
+        cls,
+        g: nx.Graph,
+        *,
+        weight: str | None = None,
+        edge_features: Any = None,
+        directed: bool = True,
+        combine: Reduction | None = None,
+    ) -> Graph:
         """Build a graph from a networkx graph, keeping its node order and direction.
 
         Every edge has weight 1 unless ``weight`` names the attribute to use.
+        ``edge_features`` names one too, or has a row for each of ``g.edges``. Parallel
+        edges become one, and ``combine`` must say how their attributes are merged.
         """
-        weights = None
-        if weight is not None:
-            weights = []
-            for u, v, value in g.edges(data=weight):
-                if value is None:
-                    raise ValueError(
-                        f"Edge {(u, v)!r} has no attribute {weight!r}. Give every edge "
-                        "one, or leave out weight=."
-                    )
-                weights.append(value)
-        return cls.from_edges(
-            g.edges(), weights=weights, nodes=g.nodes, directed=g.is_directed()
-        )
+        ids, ends = edge_sources.read_pairs(g.edges(), g.nodes)
+        w, b = edge_sources.read_attributes(g, weight, edge_features, combine)
+        one_way = directed and g.is_directed()
+        return cls(ids, *read_edges(ids, ends, w, b, one_way, combine))
 
     @property
     def nodes(self) -> tuple[Hashable, ...]:
@@ -160,15 +173,24 @@ class Graph:
         """The edges' weights, of shape (E,), or (E, K) with K heads."""
         return self._weights.to(self._dtype, copy=True)
 
-    def find_edges(self, senders: Any, receivers: Any) -> Tensor:
+    @property
+    def edge_features(self) -> Tensor | None:
+        """What describes the edges, of shape (E, D), or ``None``. It scales nothing."""
+        return None if self._features is None else self._features.clone()
+
+    def find_edges(
+        self, senders: Any, receivers: Any, *, ids: bool | None = None
+    ) -> Tensor:
         """Where some edges stand in the graph's order. An absent one is an error.
 
-        ``senders`` and ``receivers`` are positions in ``nodes``, not ids. To bring your
-        own values into the graph's order, write
+        The ends are positions in ``nodes``, or ids with ``ids=True``. Positions that
+        could be the ids of other nodes get a warning, unless ``ids=False``. To bring
+        your own values into the graph's order, write
         ``ordered[graph.find_edges(senders, receivers)] = values``. An undirected edge
         has two places: swap the arguments for the second.
         """
-        return edge_lists.find(self._pattern, self._nodes, senders, receivers)
+        ends = read_ends(senders, receivers, self._nodes, ids)
+        return edge_lists.find(self._pattern, self._nodes, *ends)
 
     def with_weights(self, w: Any) -> Graph:
         """The same edges with new weights, of shape (E,) or (E, K).
@@ -179,17 +201,13 @@ class Graph:
         """
         senders, receivers = self._pattern.columns, self._pattern.rows
         weights, dtype = edge_lists.read_weights(w, self._nodes, senders, receivers)
-        return Graph(self._nodes, self._pattern, weights.clone(), dtype)
+        return Graph(self._nodes, self._pattern, weights, dtype, self._features)
 
     def to(self, device: torch.device | str) -> Graph:
         """The same graph on another device."""
-        device, old = torch.device(device), self._pattern
-        if device == self._weights.device:
+        if (device := torch.device(device)) == self._weights.device:
             return self
-        rows, columns, gaps = (t.to(device) for t in (old.rows, old.columns, old.gaps))
-        pattern = SquarePattern(rows, columns, old.size, gaps)
-        weights = self._weights.to(widest_float(device)).to(device)
-        return Graph(self._nodes, pattern, weights, self._dtype)
+        return Graph(self._nodes, *edges_of(self).to(device))
 
     def to_dense(self) -> Tensor:
         """The (N, N) matrix, or (K, N, N) with K heads. Refuses to go beyond 4 GiB."""
@@ -207,23 +225,31 @@ class Graph:
         return dense
 
     def to_edge_index(self) -> tuple[Tensor, Tensor]:
-        """``(edge_index, weights)`` for PyTorch Geometric."""
+        """``(edge_index, weights)`` for PyG. Its ``edge_attr`` is ``edge_features``."""
         return torch.stack([self.senders, self.receivers]), self.weights
 
     def to_networkx(self) -> nx.Graph:
-        """A networkx ``Graph`` if the matrix is symmetric, otherwise a ``DiGraph``.
+        """A networkx ``Graph`` if both directions agree, otherwise a ``DiGraph``.
 
-        Each edge has a ``"weight"`` attribute, which is a list if there are heads.
+        Each edge has a ``"weight"``, which is a list if there are heads, and its
+        ``"features"`` if it has any.
         """
         import networkx as nx
 
-        g = nx.Graph() if is_symmetric(self) else nx.DiGraph()
+        g = nx.Graph() if is_symmetric(self, self._features) else nx.DiGraph()
         g.add_nodes_from(self._nodes)
-        senders = (self._nodes[j] for j in self.senders.tolist())
-        receivers = (self._nodes[i] for i in self.receivers.tolist())
-        weights = self._weights.tolist()
-        g.add_weighted_edges_from(zip(senders, receivers, weights, strict=True))
+        ends = [
+            [self._nodes[n] for n in end] for end in self.to_edge_index()[0].tolist()
+        ]
+        for name, values in ("weight", self._weights), ("features", self._features):
+            if values is not None:
+                g.add_weighted_edges_from(
+                    zip(*ends, values.tolist(), strict=True), name
+                )
         return g
+
+    def __deepcopy__(self, _: object) -> Graph:
+        return detached(self)  # it never changes, and autograd's record has no copy
 
     def __repr__(self) -> str:
         loops = int((self._pattern.rows == self._pattern.columns).sum())
@@ -235,16 +261,16 @@ class Graph:
             counts["self-loop"] = loops
         if self._weights.ndim == 2:
             counts["head"] = self._weights.shape[1]
+        if self._features is not None:
+            counts["edge feature"] = self._features.shape[1]
         parts = [f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items()]
         if (self._weights != 1).any():
             parts.append("weighted")
         return f"Graph({', '.join(parts)})"
 
     def _remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Compute something once, unless the weights are being learned."""
-        return remember(
-            {} if self._weights.requires_grad else self._cache, key, compute
-        )
+        """Compute something once, unless the edges' values are being learned."""
+        return remember({} if _is_learned(self) else self._cache, key, compute)
 
     def _matrix(self, dtype: torch.dtype) -> Matrix:
         """A, for features of that dtype. With it, the graph keeps the transpose."""
@@ -261,6 +287,10 @@ class Graph:
 # The rest of the package reaches inside a graph only through these functions.
 
 
+def edges_of(graph: Graph) -> Edges:
+    return Edges(graph._pattern, graph._weights, graph._dtype, graph._features)
+
+
 def exact_weights(graph: Graph) -> Tensor:
     """The weights themselves, with all their digits. They must not be written to."""
     return graph._weights
@@ -268,7 +298,21 @@ def exact_weights(graph: Graph) -> Tensor:
 
 def reweighted(graph: Graph, weights: Tensor) -> Graph:
     """``with_weights`` without its checks and its copy."""
-    return Graph(graph._nodes, graph._pattern, weights, graph._dtype)
+    return Graph(graph._nodes, graph._pattern, weights, graph._dtype, graph._features)
+
+
+def detached(graph: Graph) -> Graph:
+    """Cut off from whatever computed its weights and features."""
+    if not _is_learned(graph):
+        return graph
+    pattern, weights, dtype, features = edges_of(graph)
+    features = None if features is None else features.detach()
+    return Graph(graph._nodes, pattern, weights.detach(), dtype, features)
+
+
+def _is_learned(graph: Graph) -> bool:
+    described = graph._features is not None and graph._features.requires_grad
+    return described or graph._weights.requires_grad
 
 
 def name_edge(graph: Graph, edge: int) -> str:
@@ -276,12 +320,13 @@ def name_edge(graph: Graph, edge: int) -> str:
     return edge_lists.name_edge(graph._nodes, sender, receiver)
 
 
-def is_symmetric(graph: Graph) -> bool:
+def is_symmetric(graph: Graph, features: Tensor | None = None) -> bool:
     transposed, order = graph._pattern.transposed()
     return (
         torch.equal(transposed.rows, graph._pattern.rows)
         and torch.equal(transposed.columns, graph._pattern.columns)
-        and torch.equal(graph._weights[order], graph._weights)
+        and bool(equal_but_for_rounding(graph._weights[order], graph._weights).all())
+        and (features is None or torch.equal(features[order], features))
     )
 
 
@@ -300,7 +345,7 @@ def require_one_head(graph: Graph, caller: str) -> None:
         raise ValueError(
             f"{caller} needs one weight per edge, but the graph has "
             f"{graph._weights.shape[1]} heads. Choose one with "
-            "graph.with_weights(graph.weights[:, 0])."
+            "graph.with_weights(graph.weights[:, 0]), or give them as edge_features=."
         )
 
 
@@ -310,7 +355,7 @@ def require_undirected(graph: Graph, caller: str) -> None:
     if not is_symmetric(graph):
         raise ValueError(
             f"{caller} needs an undirected graph, not {graph!r}. Build it with "
-            "directed=False."
+            "directed=False, and combine='mean' if the two directions' values differ."
         )
 
 

@@ -2,6 +2,7 @@
 
 Shapes count N nodes, E edges with the self-loops, K heads, and F and F′ features before
 and after W. A layer checks its input once, and then calls the steps unchecked.
+``t.index_select(0, i)`` is ``t[i]``, but its gradient is the same in every run.
 """
 
 import math
@@ -10,10 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from gnnbook.attention import drop_weights, edge_softmax, edge_sums
+from gnnbook.attention import drop_weights, edge_softmax
 from gnnbook.backend.checks import require_positive, require_rates
 from gnnbook.backend.dropout import dropout
-from gnnbook.backend.products import add_bias, head_dots
 from gnnbook.backend.sparse_features import matmul
 from gnnbook.graph import Graph, read_features, require_one_head
 from gnnbook.propagation import add_self_loops, aggregate, symmetric_normalize
@@ -50,7 +50,7 @@ class GCNLayer(nn.Module):
         s = symmetric_normalize(add_self_loops(graph))  # S, sparse: (N, N)
         z = matmul(x, self.weight)  # XW: (N, F′)
         out = aggregate.unchecked(s, z)  # SXW: (N, F′)
-        return add_bias(out, self.bias)
+        return out if self.bias is None else out + self.bias.to(out.dtype)
 
     def reset_parameters(self) -> None:
         glorot(self.weight, self.in_features, self.out_features)
@@ -125,18 +125,19 @@ class GATLayer(nn.Module):
         x = read_features(graph, x, self.in_features)  # checks x: (N, F)
         looped = add_self_loops(graph)
         z = matmul(x, self.weight).unflatten(1, (self.heads, -1))  # (N, K, F′)
-        alpha = edge_softmax.unchecked(looped, self._scores(z, looped))  # (E, K)
+        as_receiver = (z * self.att_receiver).sum(dim=2)  # a_r · z_i: (N, K)
+        as_sender = (z * self.att_sender).sum(dim=2)  # a_s · z_j: (N, K)
+        scores = F.leaky_relu(
+            as_receiver.index_select(0, looped.receivers)
+            + as_sender.index_select(0, looped.senders),
+            0.2,
+        )  # e_ij: (E, K)
+        alpha = edge_softmax.unchecked(looped, scores)  # α_ij: (E, K)
         alpha = drop_weights(alpha, self.dropout, self.training)
         z = dropout(z, self.value_dropout, self.training)
-        out = aggregate.unchecked(alpha, z)  # (N, K, F′)
+        out = aggregate.unchecked(alpha, z)  # Σ_j α_ij z_j: (N, K, F′)
         out = out.flatten(1) if self.concat else out.mean(dim=1)
-        return add_bias(out, self.bias)
-
-    def _scores(self, z: Tensor, looped: Graph) -> Tensor:
-        # (z * a).sum(dim=2) for a_r and for a_s: (N, K) each
-        as_receiver, as_sender = head_dots(z, self.att_receiver, self.att_sender)
-        on_edges = edge_sums(looped, as_receiver, as_sender)  # (E, K)
-        return F.leaky_relu(on_edges, 0.2, inplace=True)  # e_ij
+        return out if self.bias is None else out + self.bias.to(out.dtype)
 
     def attention(self, x: Tensor, graph: Graph) -> Graph:
         """The graph with self-loops, weighted by α (E, heads), without dropout.
@@ -145,7 +146,9 @@ class GATLayer(nn.Module):
         """
         x, looped = read_features(graph, x, self.in_features), add_self_loops(graph)
         z = matmul(x, self.weight).unflatten(1, (self.heads, -1))
-        return edge_softmax(looped, self._scores(z, looped))
+        at_i = (z * self.att_receiver).sum(dim=2).index_select(0, looped.receivers)
+        at_j = (z * self.att_sender).sum(dim=2).index_select(0, looped.senders)
+        return edge_softmax(looped, F.leaky_relu(at_i + at_j, 0.2))
 
     def reset_parameters(self) -> None:
         glorot(self.weight, self.in_features, self.out_features)

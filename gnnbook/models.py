@@ -11,15 +11,15 @@ from gnnbook.backend import checks
 from gnnbook.backend.arrays import as_floats
 from gnnbook.backend.checks import require_positive, require_rates
 from gnnbook.backend.dropout import dropout
-from gnnbook.backend.products import add_bias
 from gnnbook.backend.sparse_features import matmul
+from gnnbook.backend.units import KeepsUnit
 from gnnbook.graph import Graph, beside, read_features
 from gnnbook.layers import GATLayer, GCNLayer, describe, glorot
 
 Activation = Callable[[Tensor], Tensor]
 
 
-class Stack(nn.Module):
+class Stack(KeepsUnit):
     """Any layers in a row, with dropout before each and an activation between."""
 
     def __init__(
@@ -175,7 +175,8 @@ class LinearLayer(nn.Module):
             checks.require_finite(x, None)
         else:
             x = read_features(graph, x, self.in_features)
-        return add_bias(matmul(x, self.weight), self.bias)
+        out = matmul(x, self.weight)
+        return out if self.bias is None else out + self.bias.to(out.dtype)
 
     def reset_parameters(self) -> None:
         glorot(self.weight, self.in_features, self.out_features)

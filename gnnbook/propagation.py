@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from gnnbook.backend.checks import checked_by
+from gnnbook.backend.checks import DENSIFY, checked_by
 from gnnbook.backend.edge_lists import widest_float
 from gnnbook.backend.products import row_sums
 from gnnbook.backend.tracing import is_traced
@@ -35,7 +35,13 @@ def aggregate(graph: Graph, x: Tensor) -> Tensor:
         A tensor with the shape and dtype of ``x``. Integers become floats.
     """
     a = graph._matrix(x.dtype)  # sparse, with A[receivers, senders] = weights
-    return a.times(x)  # AX
+    if not is_traced():  # the sum below, without holding a message for every edge
+        return a.times(x)
+    weights = a.weights.reshape(*a.weights.shape, *[1] * (x.ndim - a.weights.ndim))
+    messages = weights * x[graph.senders]  # A_ij x_j: (E, ...)
+    return (
+        messages.new_zeros(x.shape).index_add(0, graph.receivers, messages).to(x.dtype)
+    )
 
 
 def _once_per_graph(step: Callable[[Graph], Graph]) -> Callable[[Graph], Graph]:
@@ -56,12 +62,16 @@ def add_self_loops(graph: Graph) -> Graph:
 
     .. math:: \tilde A = A + I
 
-    A loop that already exists keeps its weight, so a second call changes nothing.
+    A new loop's edge features are zeros. A loop that already exists stays as it is, so
+    a second call changes nothing.
     """
     edges, old_places = graph._pattern.with_diagonal()  # every edge (i, i) is there now
     ones = graph._weights.new_ones(len(edges), *graph._weights.shape[1:])
     weights = ones.index_copy(0, old_places, graph._weights)  # 1 only on the new edges
-    return Graph(graph.nodes, edges, weights, graph._dtype)
+    if (features := graph._features) is not None:
+        zeros = features.new_zeros(len(edges), features.shape[1])
+        features = zeros.index_copy(0, old_places, features)
+    return Graph(graph.nodes, edges, weights, graph._dtype, features)
 
 
 @_once_per_graph
@@ -118,8 +128,8 @@ def dense_features(graph: Graph, features: Any) -> Tensor:
     x, heads = read_features(graph, features), graph._weights.shape[1:].numel()
     if x.is_sparse:
         raise TypeError(
-            "aggregate needs dense features. Use x.to_dense(), or multiply by a weight "
-            "matrix first, as the layers do."
+            f"aggregate needs dense features. {DENSIFY} Or multiply by a weight matrix "
+            "first, as the layers do."
         )
     if heads != 1 and (x.ndim != 3 or x.shape[1] != heads):
         raise ValueError(

@@ -14,9 +14,10 @@ from gnnbook.backend.tracing import is_traced, uncompiled
 P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
 
+DENSIFY = "Make x dense with x.to_dense(), or with x.toarray() if it is SciPy's."
 _BATCHES = (
-    "For a batch of shape (B, N, F) on one graph, use "
-    "torch.vmap(lambda x: model(x, graph))(batch)."
+    "If x is a batch (B, N, F) on one graph, take its members one by one, as in "
+    "torch.stack([model(one, graph) for one in x])."
 )
 
 
@@ -49,11 +50,6 @@ def checked_by(
     return decorate
 
 
-def require_integers(tensor: Tensor, name: str, mend: str) -> None:
-    if tensor.numel() and (tensor.is_floating_point() or tensor.dtype == torch.bool):
-        raise TypeError(f"{name} must hold integers, not {tensor.dtype}. {mend}")
-
-
 def require_positive(**counts: int) -> None:
     for name, count in counts.items():
         if not isinstance(count, int | np.integer) or count < 1:
@@ -80,26 +76,28 @@ def require_rows(x: Tensor, count: int) -> None:
         )
 
 
-def require_columns(x: Tensor, count: int) -> None:
-    if x.ndim != 2 or x.shape[1] != count:
-        raise ValueError(
-            f"x has shape {tuple(x.shape)}, but the layer expects one row per node and "
-            f"{count} feature columns. "
-            + (
-                _BATCHES
-                if x.ndim > 2
-                else "Build the layer or model with in_features=x.shape[1]; for a "
-                "single feature, pass x[:, None]."
-            )
-        )
+def require_columns(x: Tensor, count: int | None) -> None:
+    """One row per node, and that many columns if there is a count."""
+    if x.ndim == 2 and count in (None, x.shape[1]):
+        return
+    mend = "Build the layer or model with in_features=x.shape[1]."
+    if x.ndim < 2:
+        mend = "Make a single feature a column, with x.reshape(-1, 1) for a tensor and "
+        mend += "otherwise numpy.reshape(x, (-1, 1)). It needs in_features=1."
+    elif x.ndim > 2:
+        mend = f"Give each node one row with x.reshape(len(x), -1). {_BATCHES}"
+    need = f"the layer expects {count} feature columns" if count else "must be (N, F)"
+    raise ValueError(f"x has shape {tuple(x.shape)}, but {need}. {mend}")
 
 
 def require_finite(x: Tensor, nodes: Sequence[Hashable] | None) -> None:
     if place := first_non_finite(x):
         node = "" if nodes is None else f" (node {nodes[place[0]]!r})"
+        first = "" if x.layout == torch.strided else f" {DENSIFY}"
         raise NotFiniteError(
-            f"The features hold NaN or infinity, first at x{place}{node}. Fill in "
-            "missing values, for example with the column's mean or torch.nan_to_num."
+            f"The features hold NaN or infinity, first at x{place}{node}.{first} Fill "
+            "in missing values, for example with zeros: x.nan_to_num(0, 0, 0) for a "
+            "tensor, and otherwise numpy.nan_to_num(x, posinf=0, neginf=0)."
         )
 
 

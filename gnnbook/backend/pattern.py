@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import torch
@@ -59,6 +59,14 @@ class SquarePattern(Pattern):
         if gaps is None:  # found now, because a tracer could not count them
             gaps = rows[rows == columns].bincount(minlength=size).eq(0).nonzero()[:, 0]
         self.gaps = storable(gaps)  # the rows without a diagonal entry
+
+    @classmethod
+    def block_diagonal(cls, blocks: Sequence[SquarePattern]) -> SquarePattern:
+        rows = torch.cat([block.rows for block in blocks])
+        columns = torch.cat([block.columns for block in blocks])
+        sizes, counts = rows.new_tensor([(b.size, b.rows.shape[0]) for b in blocks]).T
+        shift = (sizes.cumsum(0) - sizes).repeat_interleave(counts)
+        return cls(rows + shift, columns + shift, int(sizes.sum()))
 
     def codes(self) -> Tensor:
         """One number for each entry, in rising order."""

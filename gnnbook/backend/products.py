@@ -13,7 +13,6 @@ from typing import Any, cast
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from gnnbook.backend.pattern import Pattern
 from gnnbook.backend.reductions import reduce_rows
@@ -55,12 +54,6 @@ class Matrix:
         return remember(cache, "transposed", transpose)
 
 
-def head_dots(z: Tensor, *vectors: Tensor) -> tuple[Tensor, ...]:
-    """``(z * a).sum(dim=2)`` for z (N, K, F) and each a (K, F), in one product."""
-    blocks = torch.cat([_block_diagonal(a.to(z.dtype)) for a in vectors])
-    return F.linear(z.flatten(1), blocks).split(z.shape[1], dim=1)  # type: ignore[no-any-return]
-
-
 def entry_dots(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
     """left[i] · right[j] for each entry (i, j): two of (N, ..., F) to (E, ...)."""
     if is_traced():
@@ -68,28 +61,12 @@ def entry_dots(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
     return cast(Tensor, _EntryDots.apply(pattern, left, right))
 
 
-def outer_sum(pattern: Pattern, by_row: Tensor, by_column: Tensor) -> Tensor:
-    """by_row[i] + by_column[j] for each entry (i, j): two of (N, K) to (E, K)."""
-    if is_traced():
-        return by_row[pattern.rows] + by_column[pattern.columns]
-    return cast(Tensor, _OuterSum.apply(pattern, by_row, by_column))
-
-
 def row_sums(pattern: Pattern, values: Tensor) -> Tensor:
     """The sum over each row's entries: (E, ...) to (N, ...)."""
     if is_traced():
         return reduce_rows(values, pattern.rows, pattern.size, "sum")
-    sums = cast(Tensor, _EntrySums.apply(pattern, _as_table(values), False))
+    sums = cast(Tensor, _RowSums.apply(pattern, _as_table(values)))
     return sums.view(pattern.size, *values.shape[1:])
-
-
-def add_bias(out: Tensor, bias: Tensor | None) -> Tensor:
-    """out + bias, which may be written into ``out``."""
-    if bias is None:
-        return out
-    if is_traced() or out._is_view():  # writing to a view costs the backward pass more
-        return out + bias.to(out.dtype)
-    return out.add_(bias)
 
 
 def gather(table: Tensor, index: Tensor) -> Tensor:
@@ -111,6 +88,10 @@ def _as_table(values: Tensor) -> Tensor:
     return values.reshape(len(values), values.shape[1:].numel())
 
 
+def lacks_bags(tensor: Tensor) -> bool:
+    return tensor.is_mps and torch.__version__ < "2.10"
+
+
 def _bags(
     starts: Tensor, index: Tensor, table: Tensor, weights: Tensor | None = None
 ) -> Tensor:
@@ -118,6 +99,10 @@ def _bags(
     if not table.numel() or not index.numel():
         return table.new_zeros(len(starts), table.shape[1])
     table, weights = _bare(table), None if weights is None else _bare(weights)
+    if lacks_bags(table):
+        bag = torch.searchsorted(starts, torch.arange(len(index)).to(index), right=True)
+        sent = table[index] if weights is None else weights[:, None] * table[index]
+        return reduce_rows(sent, bag - 1, len(starts), "sum")
     return torch.embedding_bag(table, index, starts, per_sample_weights=weights)[0]
 
 
@@ -187,35 +172,12 @@ class _EntryDots(torch.autograd.Function):
         return None, matrix.times(right), matrix.transposed().times(left)
 
 
-class _EntrySums(torch.autograd.Function):
-    """The sums of values (E, K) over each row, or over each column."""
-
+class _RowSums(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, pattern: Pattern, values: Tensor, by_column: bool) -> Tensor:
-        ctx.index = pattern.columns if by_column else pattern.rows
-        if by_column:
-            pattern, order = pattern.transposed()
-        else:
-            order = torch.arange(len(pattern), device=values.device)
-        return _bags(pattern.row_starts, order, values)
+    def forward(ctx: Any, pattern: Pattern, values: Tensor) -> Tensor:
+        ctx.rows, every = pattern.rows, torch.arange(len(pattern), device=values.device)
+        return _bags(pattern.row_starts, every, values)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        return None, grad.index_select(0, ctx.index), None
-
-
-class _OuterSum(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
-        ctx.pattern = pattern
-        at_rows = gather(left.detach(), pattern.rows)
-        return at_rows.add_(gather(right.detach(), pattern.columns))
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        pattern = ctx.pattern
-        if is_traced():
-            by_column = reduce_rows(grad, pattern.columns, pattern.width, "sum")
-        else:
-            by_column = _EntrySums.apply(pattern, grad, True)
-        return None, row_sums(pattern, grad), by_column
+        return None, grad.index_select(0, ctx.rows)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from gnnbook.backend.pattern import Pattern
 from gnnbook.backend.products import gather, row_sums
-from gnnbook.backend.reductions import at_least_single, reduce_rows
+from gnnbook.backend.reductions import at_least_single
 from gnnbook.backend.tracing import is_traced
 
 
@@ -16,13 +16,9 @@ def row_softmax(pattern: Pattern, scores: Tensor) -> Tensor:
     """For scores (E,) or (E, K), in float32 at least. A row of −inf gives zeros."""
     if scores.ndim == 1:
         return row_softmax(pattern, scores[:, None])[:, 0]
-    scores = scores.to(at_least_single(scores.dtype))
-    if is_traced():
-        top = reduce_rows(scores.detach(), pattern.rows, pattern.size, "max")
-        shares = (scores - top[pattern.rows]).exp()
-        totals = row_sums(pattern, shares)
-        return shares / totals.where(totals > 0, 1)[pattern.rows]
-    return cast(Tensor, _Softmax.apply(pattern, scores))
+    return cast(
+        Tensor, _Softmax.apply(pattern, scores.to(at_least_single(scores.dtype)))
+    )
 
 
 def _cannot_overflow(scores: Tensor) -> bool:

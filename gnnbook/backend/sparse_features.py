@@ -22,6 +22,18 @@ from gnnbook.backend.tracing import uncompiled
 _patterns: WeakKeyDictionary[Any, Pattern] = WeakKeyDictionary()
 
 
+def identity(columns: Tensor, width: int) -> Tensor:
+    """X = I, sparse: each row has a 1 in its own column, or none for -1."""
+    rows = (columns >= 0).nonzero().flatten()
+    ends, ones = (
+        torch.stack([rows, columns[rows]]),
+        torch.ones(len(rows), device=rows.device),
+    )
+    return torch.sparse_coo_tensor(
+        ends, ones, (len(columns), width), is_coalesced=True, check_invariants=False
+    )
+
+
 def matmul(x: Tensor, weight: Tensor) -> Tensor:
     """``x @ weight`` for dense or sparse x, in the wider of their dtypes."""
     if x.dtype != weight.dtype:
@@ -58,10 +70,10 @@ class _Entries(Pattern):
         self.size, self.width = x.shape
         if x.is_sparse:
             self.rows, self.columns = x.indices()
-            bounds = torch._convert_indices_from_coo_to_csr(self.rows, self.size)
+            every_row = torch.arange(self.size, device=x.device)
+            self.row_starts = torch.searchsorted(self.rows.contiguous(), every_row)
         else:
-            self.columns, bounds = x.col_indices(), x.crow_indices()
-        self.row_starts = bounds[:-1]
+            self.columns, self.row_starts = x.col_indices(), x.crow_indices()[:-1]
 
     @cached_property
     def rows(self) -> Tensor:  # type: ignore[override]

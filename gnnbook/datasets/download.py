@@ -1,22 +1,15 @@
-"""Get a data set's files from a folder, downloading those that are missing."""
+"""Get a data set's files from a folder, and let pooch download the missing ones."""
 
 import csv
-import hashlib
-import logging
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tqdm import TqdmWarning, tqdm
 
-from gnnbook.backend.drafts import replacing
-
-_TIMEOUT = 10  # seconds of silence from the server
+_TIMEOUT, _RETRIES = 10, 2  # seconds of silence from the server, and further tries
 
 
 class Source(NamedTuple):
@@ -37,85 +30,53 @@ def read_files(dataset: str, without: str | None = None) -> dict[str, bytes]:
     with warnings.catch_warnings(action="ignore", category=TqdmWarning):
         import pooch
 
-    chosen = os.environ.get("GNNBOOK_DATA")
+    chosen, mirror = os.environ.get("GNNBOOK_DATA"), os.environ.get("GNNBOOK_MIRROR")
     folder = Path(chosen or pooch.os_cache("gnnbook")).expanduser()
     wanted = [s for s in sources(dataset) if Path(s.file).name != without]
-    missing = [source for source in wanted if _verified(folder, source) is None]
-    # The cache is ours to repair, but a file in the user's folder is not.
-    if chosen and (bad := [s for s in missing if (folder / s.file).exists()]):
-        cause = f"{folder / bad[0].file} is not the expected file (wrong checksum)"
-        raise OSError(_advice(dataset, cause, folder, missing))
+    store = pooch.Pooch(
+        folder,
+        f"{(mirror or '').rstrip('/')}/",
+        {source.file: source.sha256 for source in wanted},
+        {} if mirror else {source.file: source.url for source in wanted},
+        retry_if_failed=_RETRIES,
+        allow_updates=not chosen,  # the cache is ours to repair, a user's folder is not
+    )
 
-    if missing:
-        with tqdm(missing, f"Downloading {dataset}", unit="file", leave=False) as bar:
-            for done, source in enumerate(bar):
-                if failure := _download(source, folder):
-                    raise OSError(_advice(dataset, failure, folder, missing[done:]))
+    def download(url: str, draft: str, _: Any) -> None:
+        os.remove(draft)  # which only its owner could read, and so no mirror's server
+        pooch.HTTPDownloader(timeout=_TIMEOUT)(url, draft, store)
 
-    contents = {}
-    for source in wanted:
-        if (content := _verified(folder, source)) is None:
-            raise OSError(f"{folder / source.file} changed while it was being read.")
-        contents[Path(source.file).name] = content
-    return contents
-
-
-def _verified(folder: Path, source: Source) -> bytes | None:
-    path = folder / source.file
-    content = path.read_bytes() if path.is_file() else b""
-    return content if hashlib.sha256(content).hexdigest() == source.sha256 else None
-
-
-def _address(source: Source) -> str:
-    mirror = os.environ.get("GNNBOOK_MIRROR")
-    return f"{mirror.rstrip('/')}/{source.file}" if mirror else source.url
-
-
-def _download(source: Source, folder: Path) -> str | None:
-    """Fetch one file, or say why that failed. Only a verified file gets its name."""
-    import pooch
-    import requests
-
-    url, path = _address(source), folder / source.file
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
+    contents, log = {}, pooch.get_logger()
+    log.disabled, was_disabled = True, log.disabled
     try:
-        with _silenced(pooch.get_logger()), TemporaryDirectory() as private:
-            found = pooch.retrieve(
-                url, source.sha256, "file", private, None, downloader
-            )
-            with replacing(path) as draft:  # pooch's own is readable by its owner alone
-                draft.write_bytes(Path(found).read_bytes())
-    except requests.HTTPError as error:
-        return f"the server answered {error}"
-    except requests.RequestException as error:
-        return f"downloading {url} failed ({type(error).__name__})"
-    except ValueError:
-        return (
-            f"{url} gave something else, such as a cut-off file or a login page "
-            "(wrong checksum)"
-        )
-    except OSError as error:
-        return f"{path} cannot be written ({error.strerror or error})"
-    return None
-
-
-@contextmanager
-def _silenced(logger: logging.Logger) -> Iterator[None]:
-    level = logger.level
-    logger.setLevel(logging.WARNING)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
-
-
-def _advice(dataset: str, cause: str, folder: Path, missing: list[Source]) -> str:
-    return "\n".join(
-        [
-            f"Cannot load {dataset}: {cause}.",
+        for source in tqdm(wanted, dataset, unit="file", leave=False, delay=1):
+            path = Path(store.fetch(source.file, downloader=download))
+            contents[path.name] = path.read_bytes()
+    except (OSError, ValueError) as error:
+        missing = [s for s in wanted if s == source or not (folder / s.file).exists()]
+        lines = [
+            f"Cannot load {dataset}: {_cause(error, store, source.file)}.",
             f"Put these files into {folder / dataset}:",
-            *(f"  {Path(source.file).name}  from {source.url}" for source in missing),
+            *(f"  {Path(each.file).name}  from {each.url}" for each in missing),
             f"Or set GNNBOOK_DATA to a folder that has them in {dataset}/, or "
             "GNNBOOK_MIRROR to the address of such a folder.",
         ]
-    )
+        raise OSError("\n".join(lines)) from None
+    finally:
+        log.disabled = was_disabled
+    return contents
+
+
+def _cause(error: Exception, store: Any, file: str) -> str:
+    import requests
+
+    url, path = store.get_url(file), store.abspath / file
+    if isinstance(error, requests.HTTPError):
+        return f"the server answered {error}"
+    if isinstance(error, requests.RequestException):
+        return f"downloading {url} failed ({type(error).__name__})"
+    if isinstance(error, OSError):
+        return f"{path} cannot be written or read ({error.strerror or error})"
+    if path.exists() and not store.allow_updates:
+        return f"{path} is not the expected file (wrong checksum)"
+    return f"{url} gave a cut-off file, a login page or the like (wrong checksum)"

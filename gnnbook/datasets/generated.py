@@ -5,7 +5,7 @@ import torch
 
 from gnnbook.backend.checks import require_positive, require_rates
 from gnnbook.graph import Graph
-from gnnbook.tasks.node_data import NodeData
+from gnnbook.tasks.node_data import NodeData, draw_split
 
 
 def community_graph(
@@ -64,4 +64,4 @@ def community_graph(
     centres /= np.linalg.norm(centres, axis=1, keepdims=True)
     x = centres[y] + noise * rng.normal(size=(num_nodes, num_features))
     features = torch.from_numpy(x).to(torch.get_default_dtype())
-    return NodeData(graph, features, y).split(0.1, 0.1, seed=seed)
+    return NodeData(graph, features, y, **draw_split(y, 0.1, 0.1, seed))

@@ -1,4 +1,4 @@
-"""Public data sets, which are downloaded on first use."""
+"""Public graphs with labelled nodes, which are downloaded on first use."""
 
 import io
 import pickle
@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from gnnbook.datasets.download import read_files
-from gnnbook.datasets.tu import parse_tu
 from gnnbook.graph import Graph
 from gnnbook.tasks.node_data import NodeData
 
@@ -73,21 +72,6 @@ def minesweeper(split: int = 0) -> NodeData:
     graph = Graph.from_edges(arrays["edges"], nodes=range(len(y)))
     parts = {p: arrays[f"{p}_masks"][int(split)] for p in ("train", "val", "test")}
     return NodeData(graph, x, y, **parts)
-
-
-def mutag(*, edge_features: bool = False) -> list[tuple[Graph, Tensor, int]]:
-    """MUTAG: 188 molecules, each as ``(graph, x, label)``.
-
-    ``x`` marks each atom's element in one of 7 columns. The label is 1 for the 125
-    molecules that cause mutations, and 0 for the others.
-
-    Args:
-        edge_features: If true, ``graph.weights`` has shape (E, 4), and marks each bond
-            as aromatic, single, double or triple (chapter 20).
-    """
-    # A folder or a mirror that was filled without the bonds must stay enough.
-    files = read_files("mutag", None if edge_features else "MUTAG_edge_labels.txt")
-    return parse_tu("MUTAG", files, edge_features)
 
 
 def _planetoid(name: str) -> NodeData:

@@ -31,8 +31,8 @@ def read_tu(folder: str | os.PathLike[str], *, edge_features: bool = False) -> T
 
     Args:
         folder: The unpacked folder of one data set.
-        edge_features: If true, ``graph.weights`` has one row per edge, made like ``x``
-            from the edge attributes and labels. :func:`collate` carries them along.
+        edge_features: If true, ``graph.edge_features`` is made like ``x``, from the
+            edge attributes and labels.
     """
     found = sorted(Path(folder).glob("*_A.txt"))
     if len(found) != 1:
@@ -51,12 +51,13 @@ def parse_tu(name: str, files: Mapping[str, bytes], edge_features: bool) -> Trip
         file = f"{name}_{part}.txt"
         return _numbers(file, files[file], kind, rows) if file in files else None
 
-    def features(of: str, rows: int) -> NDArray[Any] | None:
+    def features(of: str, rows: int) -> Tensor | None:
         attributes = table(f"{of}_attributes", float, rows)
         columns = [] if attributes is None else [attributes]
         if (kinds := table(f"{of}_labels", int, rows)) is not None:
             columns += [kind[:, None] == np.unique(kind) for kind in kinds.T]
-        return np.hstack(columns) if columns else None
+        dtype = torch.get_default_dtype()
+        return torch.tensor(np.hstack(columns), dtype=dtype) if columns else None
 
     edges, indicator = table("A", int), table("graph_indicator", int)
     if edges is None or indicator is None or not indicator.size:
@@ -70,7 +71,7 @@ def parse_tu(name: str, files: Mapping[str, bytes], edge_features: bool) -> Trip
         warnings.warn(f"{name}: left out as empty: graph {numbers}.", stacklevel=3)
 
     on_nodes = features("node", len(owner))
-    x = torch.tensor(np.ones((len(owner), 1)) if on_nodes is None else on_nodes)
+    x = torch.ones(len(owner), 1) if on_nodes is None else on_nodes
     on_edges = features("edge", len(ends)) if edge_features else None
     if edge_features and on_edges is None:
         raise FileNotFoundError(
@@ -92,9 +93,9 @@ def parse_tu(name: str, files: Mapping[str, bytes], edge_features: bool) -> Trip
             Graph.from_edge_index(
                 nodes.searchsorted(ends[own]).T,
                 len(nodes),
-                None if on_edges is None else on_edges[own],
+                edge_features=None if on_edges is None else on_edges[own],
             ),
-            x[nodes].to(torch.get_default_dtype()),
+            x[nodes],
             label,
         )
         for nodes, own, label in zip(

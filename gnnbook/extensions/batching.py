@@ -1,15 +1,20 @@
 """Many small graphs as one large one, and one row for each of them (chapter 16)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
 
 from gnnbook.backend.arrays import as_tensor
+from gnnbook.backend.checks import first_non_finite, require_columns, require_rows
+from gnnbook.backend.edge_lists import Edges
+from gnnbook.backend.pattern import SquarePattern
 from gnnbook.backend.reductions import Reduction, reduce_rows, require_reduction
-from gnnbook.graph import Graph, read_features
+from gnnbook.backend.units import KeepsUnit
+from gnnbook.graph import Graph, beside, edges_of, read_features
 from gnnbook.models import LinearLayer
 
 Sample = tuple[Graph, Any, Any]
@@ -48,32 +53,55 @@ def collate(samples: Iterable[Sample]) -> Batch:
 
     This is the ``collate_fn`` for PyTorch's ``DataLoader``.
     """
-    ends, weights, features, labels, size = [], [], list[Tensor](), [], 0
+    read: list[tuple[Edges, Tensor, Tensor]] = []
     for n, sample in enumerate(samples):
         if not isinstance(sample, tuple | list) or len(sample) != 3:
             raise TypeError(f"Sample {n} must be a triple (graph, x, label).")
-        graph, x, label = sample
-        features.append(read_features(graph, x))
-        if features[n].ndim != 2 or features[n].shape[1] != features[0].shape[1]:
-            raise ValueError(
-                f"Sample {n} has features of shape {tuple(features[n].shape)}. All "
-                "need the shape (nodes, F), with the same number of columns F."
-            )
-        edge_index, edge_weights = graph.to_edge_index()
-        ends.append(edge_index + size)
-        weights.append(edge_weights)
-        labels.append(as_tensor(label, f"The label of sample {n}"))
-        size += graph.num_nodes
-    if not features:
+        try:
+            x = beside(sample[0], sample[1])
+            require_rows(x, sample[0].num_nodes)
+            require_columns(x, None)
+            read.append((edges_of(sample[0]), x, as_tensor(sample[2], "The label")))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"Sample {n}: {error}") from None
+    if not read:
         raise ValueError("There are no samples to collate. Give at least one.")
+    edges, features, labels = zip(*read, strict=True)
     if any(x.is_sparse for x in features):
-        features = [x.to_sparse() for x in features]
-    joined = Graph.from_edge_index(torch.cat(ends, dim=1), size, torch.cat(weights))
-    sizes = torch.tensor([len(x) for x in features], device=features[0].device)
-    owner = torch.repeat_interleave(sizes)
-    return Batch(
-        joined, torch.cat(features), torch.stack(labels).to(owner.device), owner
-    )
+        features = tuple(x.to_sparse() for x in features)
+    x = _stacked("features", features)
+    owner = torch.tensor([each.pattern.size for each in edges], device=x.device)
+    owner = torch.repeat_interleave(owner)
+    if place := first_non_finite(as_tensor(x, "x")):
+        raise ValueError(f"Sample {int(owner[place[0]])} has NaN or infinity in its x.")
+    y = _stacked("labels", [label[None] for label in labels]).to(x.device)
+    return Batch(_side_by_side(edges), x, y, owner)
+
+
+def _side_by_side(edges: Sequence[Edges]) -> Graph:
+    """Each graph is checked and sorted already, and shifting its nodes keeps it so."""
+    patterns, weights, dtypes, features = zip(*edges, strict=True)
+    joined, described = SquarePattern.block_diagonal(patterns), None
+    if any(each is not None for each in features):
+        described = _stacked("edge features", features)
+    dtype = reduce(torch.promote_types, set(dtypes))
+    ids = tuple(range(joined.size))
+    return Graph(ids, joined, _stacked("weights", weights), dtype, described)
+
+
+def _stacked(name: str, tensors: Sequence[Tensor | None]) -> Tensor:
+    try:
+        return torch.cat(cast(list[Tensor], tensors))
+    except (TypeError, RuntimeError):
+        kinds = [
+            "none" if t is None else f"rows of shape {(*t.shape[1:],)} on {t.device}"
+            for t in tensors
+        ]
+        n = next(n for n, kind in enumerate(kinds) if kind != kinds[0])
+        raise ValueError(
+            f"The samples' {name} must be alike, but sample 0 has {kinds[0]}, and "
+            f"sample {n} has {kinds[n]}."
+        ) from None
 
 
 def readout(batch: Batch, h: Tensor, how: Reduction = "sum") -> Tensor:
@@ -86,15 +114,15 @@ def readout(batch: Batch, h: Tensor, how: Reduction = "sum") -> Tensor:
     return reduce_rows(h, batch.owner, len(batch), how)
 
 
-class GraphClassifier(nn.Module):
+class GraphClassifier(KeepsUnit):
     """A model for nodes, a ReLU, a :func:`readout` and a linear layer.
 
-    ``model(batch)`` gives one row of logits per graph.
+    ``model(batch)`` gives one row per graph: logits, or amounts after regression.
 
     Args:
         body: Any module for which ``body(x, graph)`` gives one row per node.
         width: The number of columns that it gives.
-        out_features: The number of classes.
+        out_features: The number of classes, or of amounts.
         how: The readout.
     """
 

@@ -2,15 +2,28 @@
 
 from collections.abc import Callable
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from gnnbook.backend.checks import require_positive, require_rates
 from gnnbook.backend.dropout import dropout
+from gnnbook.backend.units import KeepsUnit
 from gnnbook.graph import Graph
 from gnnbook.layers import GCNLayer
 from gnnbook.models import LinearLayer
 
 MakeLayer = Callable[[int, int], nn.Module]  # from the widths before and after
+
+
+class _BatchNorm(nn.BatchNorm1d):
+    def forward(self, h: Tensor) -> Tensor:
+        if torch.promote_types(h.dtype, self.weight.dtype) != self.weight.dtype:
+            return self.forward(h.to(self.weight.dtype)).to(h.dtype)
+        if len(h) > 1:
+            return super().forward(h)
+        statistics = self.running_mean, self.running_var  # one node has none of its own
+        return F.batch_norm(h, *statistics, self.weight, self.bias, eps=self.eps)
 
 
 class Block(nn.Module):
@@ -44,7 +57,7 @@ class Block(nn.Module):
             )
         self.layer = layer(in_features, out_features)
         self.own = LinearLayer(in_features, out_features, bias=False) if own else None
-        self.norm = nn.BatchNorm1d(out_features) if normalize else nn.Identity()
+        self.norm = _BatchNorm(out_features) if normalize else nn.Identity()
         self.out_features, self.dropout = out_features, dropout
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:
@@ -60,7 +73,7 @@ class Block(nn.Module):
         return dropout(self.norm(h).relu(), self.dropout, self.training)
 
 
-class DeepNetwork(nn.Module):
+class DeepNetwork(KeepsUnit):
     """Some :class:`Block` objects in a row, and then a linear layer (chapter 22).
 
     ``model(x, graph)`` gives logits. The design is that of Luo, Shi and Wu (2024).

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from gnnbook.backend.checks import require_positive
-from gnnbook.backend.products import add_bias
 from gnnbook.backend.sparse_features import matmul
 from gnnbook.graph import (
     Graph,
@@ -40,7 +39,7 @@ def laplacian(graph: Graph) -> Graph:
     result = add_self_loops(reweighted(normalized, -exact_weights(normalized)))
     looped = graph.senders[graph.senders == graph.receivers]
     weights = exact_weights(result).clone()
-    weights[result.find_edges(looped, looped)] += 1
+    weights[result.find_edges(looped, looped, ids=False)] += 1
     return reweighted(result, weights)
 
 
@@ -120,7 +119,8 @@ class ChebLayer(nn.Module):
         x = read_features(graph, x, self.in_features)
         require_one_head(graph, "ChebLayer")
         terms = matmul(x, self.weight).split(self.out_features, dim=1)  # each XW_k
-        return add_bias(_chebyshev_sum(graph, terms), self.bias)
+        out = _chebyshev_sum(graph, terms)
+        return out if self.bias is None else out + self.bias.to(out.dtype)
 
     def reset_parameters(self) -> None:
         glorot(self.weight, self.in_features, self.out_features)

@@ -16,10 +16,11 @@ from gnnbook.propagation import add_self_loops, mean_normalize, symmetric_normal
 from gnnbook.tasks.edge_split import split_edges
 from gnnbook.tasks.links import GAE, LinkRun, train_links
 from gnnbook.tasks.node_data import NodeData
-from gnnbook.tasks.nodes import Run, train_until
+from gnnbook.tasks.nodes import train_until
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam
-from gnnbook.training.objectives import RANKING, fit_rows
+from gnnbook.training.objectives import RANKING
+from gnnbook.training.runs import Run, fit_rows
 
 Build = Callable[[int, int], nn.Module]  # from the numbers of features and classes
 
@@ -90,11 +91,7 @@ RECIPES = {
     "gcn": _gcn_paper(GCN, bias=False),
     "neighbours-only": _gcn_paper(variants.fixed, weighting=symmetric_normalize),
     "mlp": _gcn_paper(MLP, bias=False),
-    "gat": _gat_paper(
-        lambda features, classes: GAT(
-            features, 8, classes, dropout=0.6, attention_dropout=0.6, value_dropout=0.6
-        )
-    ),
+    "gat": _gat_paper(variants.paper_gat),
     # An ordinary GCN, which has dropout only on each layer's input.
     "gcn-64": _gat_paper(
         lambda features, classes: GCN(
@@ -172,7 +169,7 @@ def train_recipe(
     return train_until(
         recipe.rule(penalty) if validated else stopping.last_epoch,
         model,
-        NodeData(data.graph, _normalize_rows(data.x), data.y, **split),
+        NodeData(data.graph, _normalize_rows(data.x), data.y, ids=False, **split),
         adam(model, recipe.lr, _L2, penalized),
         epochs=recipe.epochs if validated else _EPOCHS_WITHOUT_VALIDATION,
         seed=seed,
@@ -193,11 +190,11 @@ def deep_recipe(
     """Luo, Shi and Wu's for Minesweeper. Returns the test AUC and the epochs run."""
     model = DeepNetwork(data.num_features, 64, data.num_classes, depth=12).to(device)
     graph, x, y = data.graph.to(device), data.x.to(device), data.y.to(device)
-    history, _, logits = fit_rows(
+    run = fit_rows(
         model,
         lambda: model(x, graph),
         y,
-        {"val": data.val, "train": data.train},
+        {"train": data.train, "val": data.val, "test": data.test},
         RANKING,
         adam(model, lr=0.01, weight_decay=0),
         stopping.best_score("auc", patience=epochs),
@@ -205,7 +202,7 @@ def deep_recipe(
         seed=seed,
         progress=False,
     )
-    return RANKING.score(logits[data.test], y[data.test]), len(history["val_auc"])
+    return run.test_auc, len(run.history["val_auc"])
 
 
 def _normalize_rows(x: Tensor) -> Tensor:

@@ -8,8 +8,8 @@ from torch.nn import functional as F
 
 from gnnbook.extensions.spectral import ChebLayer
 from gnnbook.graph import Graph
-from gnnbook.layers import GATLayer, GCNLayer
-from gnnbook.models import LinearLayer, Stack
+from gnnbook.layers import GCNLayer
+from gnnbook.models import GAT, LinearLayer, Stack
 from gnnbook.propagation import aggregate
 
 Weighting = Callable[[Graph], Graph]
@@ -26,17 +26,6 @@ class FixedLayer(LinearLayer):
         return aggregate(self.weighting(graph), super().forward(x, graph))
 
 
-class UniformLayer(GATLayer):
-    """A GAT layer whose scores are all equal, so that each head takes the mean.
-
-    The attention vectors stay, unused, so that a seed draws the same *W* and the same
-    dropout as it does for a GAT.
-    """
-
-    def _scores(self, z: Tensor, looped: Graph) -> Tensor:
-        return z.new_zeros(len(looped.receivers), self.heads)
-
-
 def fixed(inputs: int, hidden: int, classes: int, weighting: Weighting) -> nn.Module:
     shapes = [(inputs, hidden), (hidden, classes)]
     return Stack((FixedLayer(*shape, weighting) for shape in shapes), F.relu, 0.5)
@@ -49,11 +38,20 @@ def chebyshev(inputs: int, hidden: int, classes: int, order: int) -> nn.Module:
     )
 
 
+def paper_gat(inputs: int, classes: int) -> GAT:
+    return GAT(
+        inputs, 8, classes, dropout=0.6, attention_dropout=0.6, value_dropout=0.6
+    )
+
+
 def uniform_gat(inputs: int, classes: int) -> nn.Module:
-    """The GAT paper's network, with its three kinds of dropout, but no attention."""
-    hidden = UniformLayer(inputs, 8, heads=8, dropout=0.6, value_dropout=0.6)
-    output = UniformLayer(64, classes, concat=False, dropout=0.6, value_dropout=0.6)
-    return Stack([hidden, output], F.elu, 0.6)
+    """With its attention vectors frozen at 0, each head takes the mean. A seed still
+    draws the same *W* and the same dropout as it does for a GAT."""
+    model = paper_gat(inputs, classes)
+    for name, parameter in model.named_parameters():
+        if ".att_" in name:
+            parameter.requires_grad_(False).zero_()
+    return model
 
 
 def karate_gcn(inputs: int, classes: int) -> nn.Module:

@@ -12,7 +12,7 @@ from gnnbook.graph import Graph, require_graph
 from gnnbook.plot import style
 from gnnbook.plot.style import COLOURS, FAINT, INK
 from gnnbook.tasks.links import LinkRun
-from gnnbook.tasks.nodes import Run
+from gnnbook.training.runs import Run
 
 
 def embedding(
@@ -84,7 +84,7 @@ def curves(
         runs: What :func:`~gnnbook.train`, :func:`~gnnbook.train_graphs` or
             :func:`~gnnbook.train_links` returned, or several of those by name. Any
             other object with a ``history`` and a ``best_epoch`` like theirs will do.
-        metric: One that the runs recorded: ``"loss"``, and ``"accuracy"`` or ``"auc"``.
+        metric: One that the runs recorded: ``"loss"``, or a score such as ``"r2"``.
         title: Shown above the plot.
         ax: Where to draw.
     """

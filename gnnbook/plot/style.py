@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from gnnbook.backend.arrays import as_tensor
 from gnnbook.backend.checks import first_non_finite
+from gnnbook.backend.positions import read_positions
 
 Array = NDArray[Any]
 
@@ -123,15 +124,10 @@ def class_colours(classes: Any, count: int) -> dict[Any, str]:
 
 def marked_rows(marked: Any, count: int) -> list[int]:
     """Positions from a list of positions or a boolean mask."""
-    entries = to_list(marked)
-    if entries and all(isinstance(entry, bool) for entry in entries):
-        require_one_each(entries, "marked", count)
-        return [row for row, is_marked in enumerate(entries) if is_marked]
-    if outside := [entry for entry in entries if entry not in range(count)]:
-        raise ValueError(
-            f"marked holds {outside[0]!r}, but positions run from 0 to {count - 1}."
-        )
-    return [int(entry) for entry in entries]
+    rows = read_positions(
+        to_list(marked), "marked", range(count), False, "", masks=True
+    )
+    return rows.flatten().tolist()
 
 
 def shades(values: Array, limit: float | None = None) -> ScalarMappable:

@@ -1,24 +1,31 @@
 """Search for the best pairs of embeddings, without ever holding all of them."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
 from gnnbook.backend.checks import require_positive
-from gnnbook.graph import Graph, read_features
-from gnnbook.tasks.edge_split import pair_codes
+from gnnbook.graph import Graph, read_features, require_graph
+from gnnbook.tasks.edge_split import code_pairs, pair_codes
+from gnnbook.tasks.sides import read_kinds
 
 _TILE = 1024
 
 
-def likely_links(graph: Graph, z: Tensor, top: int) -> tuple[Tensor, Tensor]:
+def likely_links(
+    graph: Graph, z: Tensor, top: int, *, kinds: Any = None
+) -> tuple[Tensor, Tensor]:
     """The pairs without an edge whose embeddings have the largest dot products.
 
-    The search is exact, and holds about a million scores at a time.
+    The search is exact, and holds about a million scores at a time. With
+    ``kinds``, as for :func:`split_edges`, each pair has the first kind and the second.
 
     Returns:
         At most ``top`` pairs of positions (2, M), best first, and their scores.
     """
-    return best_pairs(graph, z, top, None)
+    require_graph(graph)
+    return best_pairs(graph, z, top, read_kinds(graph, kinds))
 
 
 def best_pairs(
@@ -50,4 +57,8 @@ def best_pairs(
             scores, best = scores.topk(min(top, len(scores)))
             codes = torch.cat([codes, found[new]])[best]
             floor = scores[-1].item() if len(scores) == top else floor
-    return torch.stack([codes // size, codes % size]), scores
+    return first_kind_first(code_pairs(codes, size), second), scores
+
+
+def first_kind_first(pairs: Tensor, second: Tensor | None) -> Tensor:
+    return pairs if second is None else pairs.where(~second[pairs[0]], pairs.flip(0))

@@ -13,10 +13,10 @@ from torch.nn import functional as F
 
 from gnnbook.backend.arrays import as_tensor
 from gnnbook.backend.checks import require_positive
-from gnnbook.graph import Graph, exact_weights, require_undirected
+from gnnbook.graph import Graph, detached, exact_weights, require_undirected
 from gnnbook.models import GCN
 from gnnbook.propagation import aggregate
-from gnnbook.tasks.node_data import detached, features_or_identity
+from gnnbook.tasks.inputs import features_or_identity, warn_of_scale
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam, fit
 
@@ -89,6 +89,7 @@ def find_communities(
     """
     _require_measurable(graph, "find_communities")
     graph, features = detached(graph), features_or_identity(graph, x).detach()
+    warn_of_scale(features)
     degree = aggregate(graph, torch.ones(len(features), 1).to(features))
     linked = (degree[:, 0] > 0).cpu()
     require_positive(parts=1 if parts is None else parts)

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gnnbook.backend.positions import read_ends
 from gnnbook.graph import Graph, require_graph
 
 COUNTS = ("common_neighbours", "adamic_adar", "resource_allocation")
@@ -16,10 +17,18 @@ _MOST_PATHS = 40_000_000  # of two steps, for one search
 _LOOKUPS_AT_A_TIME = 4_000_000
 
 
-def common_neighbours(graph: Graph, pairs: Tensor) -> Tensor:
-    """For each pair of positions (2, M), the number of other nodes that both hear."""
+def common_neighbours(
+    graph: Graph, pairs: Tensor, *, ids: bool | None = None
+) -> Tensor:
+    """For each pair of positions (2, M), the number of other nodes that both hear.
+
+    ``ids`` is as for :meth:`Graph.find_edges`.
+    """
     require_graph(graph)
-    return shared_neighbours(graph, pairs)[:, 0].float()
+    if len(pairs) != 2:
+        raise ValueError(f"pairs needs 2 rows, not {len(pairs)}. Transpose it.")
+    ends = torch.stack(read_ends(pairs[0], pairs[1], graph.nodes, ids))
+    return shared_neighbours(graph, ends)[:, 0].float()
 
 
 def shared_neighbours(graph: Graph, pairs: Tensor) -> Tensor:

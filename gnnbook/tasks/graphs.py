@@ -1,19 +1,22 @@
-"""Graph classification: cross-entropy on batches of whole graphs."""
+"""Labels of whole graphs, learned in shuffled batches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 
-from gnnbook.backend.checks import require_integers, require_positive
-from gnnbook.extensions.batching import Batch, Sample, collate
-from gnnbook.tasks.nodes import Run
+from gnnbook.backend.checks import require_positive
+from gnnbook.extensions.batching import Batch, GraphClassifier, Sample, collate
+from gnnbook.models import LinearLayer
+from gnnbook.tasks.inputs import placed, warn_of_scale
 from gnnbook.training import stopping
-from gnnbook.training.loop import adam, first_parameter, fit
-from gnnbook.training.objectives import OBJECTIVES
+from gnnbook.training.loop import adam, first_parameter
+from gnnbook.training.runs import PARTS, Run
+from gnnbook.training.targets import NUMBER_THEM, Target, Task
+
+_PLAIN_SUM = "sum", LinearLayer
 
 
 def train_graphs(
@@ -22,90 +25,118 @@ def train_graphs(
     val: Sequence[Sample] = (),
     test: Sequence[Sample] = (),
     *,
+    task: Task = "classification",
+    class_weights: Any = None,
     seed: int | None = None,
     epochs: int = 200,
     batch_size: int = 256,
     lr: float = 0.01,
     weight_decay: float = 5e-4,
+    one_cycle: bool = False,
     progress: bool = True,
 ) -> Run:
-    """Train a model, in place, to classify whole graphs (chapter 16).
+    """Train a model, in place, on the labels of whole graphs (chapter 16).
 
     An epoch goes through the training graphs once, in shuffled batches. If there are
     validation graphs, the model ends with the weights that had their lowest loss. The
     result's ``logits`` are those of ``train``, ``val`` and ``test``, in that order.
 
     Args:
-        model: Any module for which ``model(batch)`` gives logits, such as a
+        model: Any module for which ``model(batch)`` gives one row per graph, such as a
             :class:`GraphClassifier`.
-        train: Triples of ``(graph, x, label)``, with classes counted from 0.
+        train: Triples of ``(graph, x, label)``. A label is a class counted from 0, an
+            amount, or a row of amounts or of 0s and 1s, with NaN for an unknown one.
         val: Those that choose the epoch.
         test: Those that are only scored.
-        seed: As for :func:`train`, and so are ``lr``, ``weight_decay`` and
-            ``progress``.
+        task: As for :func:`train`, and so are ``class_weights``, ``seed``, ``lr``,
+            ``weight_decay`` and ``progress``.
         epochs: The number of epochs.
-        batch_size: The graphs in one step.
+        batch_size: The graphs in one step. A last graph that would be alone, which
+            batch normalization cannot use, joins the batch before it.
+        one_cycle: Whether the learning rate rises to ``lr`` and then falls to almost
+            0, which lets the noise of small batches die down.
     """
     require_positive(batch_size=batch_size)
-    if not len(train):
-        raise ValueError("train is empty. Give at least one graph to learn from.")
-    parameter, objective = first_parameter(model), OBJECTIVES["classification"]
-
-    def prepared(samples: list[Sample]) -> Batch:
-        batch = collate(samples).to(parameter.device)
-        require_integers(batch.y, "The labels", "Number the classes from 0.")
-        return replace(batch, x=batch.x.detach().to(parameter.dtype), y=batch.y.long())
-
-    def loader(samples: Any, shuffle: bool) -> DataLoader[Sample]:
-        # Its own generator, so that reading in order draws nothing from the caller's.
-        own = None if shuffle else torch.Generator()
-        return DataLoader(
-            samples, batch_size, shuffle, collate_fn=prepared, generator=own
+    parameter, given = (
+        first_parameter(model),
+        dict(zip(PARTS, (train, val, test), strict=True)),
+    )
+    labels = _labels(given)
+    parts = dict(
+        zip(
+            PARTS,
+            torch.arange(len(labels)).split([*map(len, given.values())]),
+            strict=True,
+        )
+    )
+    samples, gain = [*train, *val, *test], 1.0
+    if (
+        isinstance(model, GraphClassifier)
+        and (model.how, type(model.head)) == _PLAIN_SUM
+    ):
+        # The output grows with the nodes, and so would each step's change of it.
+        gain = max(fmean(graph.num_nodes for graph, _, _ in train), 1)
+    target = Target(model, labels, parts, task, class_weights, gain)
+    if task == "classification" and labels.min() < 0:
+        raise ValueError(
+            f"One of the labels is {int(labels.min())}. Classes count from 0, and -1 "
+            f"means no label, which every graph needs. {NUMBER_THEM}"
         )
 
-    given = {"train": train, "val": val, "test": test}
-    parts = {
-        name: list(loader(part, False)) for name, part in given.items() if len(part)
-    }
+    def cut(rows: Tensor) -> list[tuple[Batch, Tensor]]:
+        batches = []
+        for part in _pieces(rows, batch_size):
+            batch = collate(samples[n] for n in part.tolist())
+            graph, x = placed(batch.graph, batch.x, parameter)
+            owner = batch.owner.to(x.device)
+            batches.append((Batch(graph, x, target.y[part], owner), part))
+        return batches
 
-    def shuffled() -> Iterator[Batch]:
+    def outputs(*batches: tuple[Batch, Tensor]) -> Tensor:
+        return torch.cat(
+            [target.checked(model(b), len(b), "graph") for b, _ in batches]
+        )
+
+    ready = {name: cut(rows) for name, rows in parts.items()}
+
+    def shuffled() -> Iterator[tuple[Batch, Tensor]]:
         while True:
-            yield from (
-                loader(train, True) if len(train) > batch_size else parts["train"]
-            )
-
-    def outputs(*batches: Batch) -> tuple[Tensor, Tensor]:
-        logits = torch.cat([model(batch) for batch in batches])
-        y = torch.cat([batch.y for batch in batches])
-        if y.ndim != 1 or y.min() < 0 or y.max() >= logits.shape[1]:
-            raise ValueError(
-                f"The model has {logits.shape[1]} outputs, so each graph needs one "
-                f"label from 0 to {logits.shape[1] - 1}, but the labels run from "
-                f"{int(y.min())} to {int(y.max())}."
-            )
-        return logits, y
-
-    def measure() -> dict[str, float]:
-        measured = {}
-        for name in (name for name in parts if name != "test"):
-            pair = outputs(*parts[name])
-            measured[f"{name}_loss"] = objective.loss(*pair).item()
-            measured[f"{name}_accuracy"] = objective.score(*pair)
-        return measured
+            alone = len(ready["train"]) == 1
+            yield from ready["train"] if alone else cut(torch.randperm(len(train)))
 
     stream = shuffled()
-    history, kept = fit(
-        model,
-        lambda: objective.loss(*outputs(next(stream))),
-        measure,
+    return target.fit(
+        lambda: outputs(*ready["train"], *ready["val"], *ready["test"]),
         adam(model, lr, weight_decay),
         stopping.lowest_loss(None) if len(val) else stopping.last_epoch,
+        next_batch=lambda: (outputs(drawn := next(stream)), drawn[1]),
+        predict_watched=lambda: outputs(*ready["train"], *ready["val"]),
         epochs=epochs,
-        steps=len(parts["train"]),
+        steps=len(ready["train"]),
+        one_cycle=one_cycle,
         seed=seed,
         progress=progress,
     )
-    with torch.no_grad():
-        final = {name: outputs(*batches) for name, batches in parts.items()}
-    scores = (objective.score(*final[n]) if n in final else None for n in given)
-    return Run(history, kept, torch.cat([pair[0] for pair in final.values()]), *scores)
+
+
+def _pieces(rows: Tensor, size: int) -> Sequence[Tensor]:
+    cuts = range(size, len(rows) - (size > 1), size)
+    return rows.tensor_split([*cuts]) if len(rows) else []
+
+
+def _labels(given: dict[str, Sequence[Sample]]) -> Tensor:
+    """Check all samples now, so that an error can count as the user's list does."""
+    if not len(given["train"]):
+        raise ValueError("train is empty. Give at least one graph to learn from.")
+    labels = []
+    for name in (name for name in given if len(given[name])):
+        try:
+            batch = collate(given[name])
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"In {name}: {error}") from None
+        if name == "train":
+            warn_of_scale(batch.x)
+        labels.append(batch.y.cpu())
+        if batch.y.shape[1:] != labels[0].shape[1:]:
+            raise ValueError(f"The labels of train and {name} differ in shape.")
+    return torch.cat(labels)

@@ -9,16 +9,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from gnnbook.attention import edge_dots
 from gnnbook.backend.checks import NotFiniteError
+from gnnbook.backend.products import entry_dots
 from gnnbook.backend.reductions import at_least_single
-from gnnbook.graph import Graph
+from gnnbook.graph import Graph, edges_of
 from gnnbook.layers import GCNLayer
 from gnnbook.propagation import add_self_loops
 from gnnbook.tasks.edge_split import EdgeSplit
-from gnnbook.tasks.node_data import detached, features_or_identity
+from gnnbook.tasks.inputs import features_or_identity, placed, warn_of_scale
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam, first_parameter, fit
+from gnnbook.training.targets import require_rows
 
 _PARTNERS = 64  # the paper uses all N, which would make the loss N × N
 
@@ -53,22 +54,34 @@ class GAE(nn.Module):
         z: Tensor = self.mean(self.first(x, graph).relu(), graph)
         return z
 
-    def loss(self, x: Tensor, graph: Graph) -> Tensor:
-        """The loss of one training step, which draws its pairs and noise afresh."""
+    def loss(self, x: Tensor, graph: Graph, kinds: Tensor | None = None) -> Tensor:
+        """The loss of one training step, which draws its pairs and noise afresh.
+
+        ``kinds`` is that of an :class:`EdgeSplit`.
+        """
         h = self.first(x, graph).relu()
         mean = self.mean(h, graph)
         if self.log_std is None:
-            return _reconstruction(mean, graph)
+            return _reconstruction(mean, graph, kinds)
         log_std = self.log_std(h, graph).clamp(max=10)
         z = mean + torch.randn_like(mean) * log_std.exp()
         divergence = (mean.square() + (2 * log_std).exp() - 1) / 2 - log_std
-        return _reconstruction(z, graph) + divergence.sum(dim=1).mean() / len(z)  # type: ignore[no-any-return]
+        return _reconstruction(z, graph, kinds) + divergence.sum(dim=1).mean() / len(z)  # type: ignore[no-any-return]
 
 
-def _reconstruction(z: Tensor, graph: Graph) -> Tensor:
+def _reconstruction(z: Tensor, graph: Graph, kinds: Tensor | None = None) -> Tensor:
     """Edges and loops should score high, and each node with a few random ones low."""
-    high = edge_dots(add_self_loops(graph), z, z)
-    low = z @ z[torch.randint(len(z), [_PARTNERS], device=z.device)].T
+
+    def with_some(rows: Tensor, others: Tensor) -> Tensor:
+        drawn = torch.randint(len(others), [_PARTNERS], device=z.device)
+        return rows @ others[drawn].T
+
+    if kinds is None:
+        graph, low = add_self_loops(graph), with_some(z, z)
+    else:  # neither a loop nor a pair of one kind is in question
+        first, second = z[~kinds.to(z.device)], z[kinds.to(z.device)]
+        low = torch.cat([with_some(first, second), with_some(second, first)])
+    high = entry_dots(edges_of(graph).pattern, z, z)
     return (F.softplus(-high).mean() + F.softplus(low).mean()) / 2
 
 
@@ -111,7 +124,7 @@ def train_links(
     Args:
         model: A :class:`GAE`, or any module for which ``model(x, graph)`` gives one
             embedding per node. Such a module gets the loss of a plain GAE.
-        split: What :func:`split_edges` returned.
+        split: What :func:`split_edges` returned, with its kinds of node.
         x: The features. With ``None``, each node gets a column of its own.
         seed: As for :func:`train`, and so are ``epochs``, ``lr`` and ``progress``.
         keep_best: Whether to keep the epoch with the best validation AUC. The paper
@@ -133,7 +146,9 @@ def train_links(
 
     rule = stopping.best_score("auc", epochs) if keep_best else stopping.last_epoch
     settings = {"epochs": epochs, "seed": seed, "progress": progress}
-    history, kept, z = fit_encoder(model, split.graph, x, lr, measure, rule, **settings)
+    history, kept, z = fit_encoder(
+        model, split.graph, x, split.kinds, lr, measure, rule, **settings
+    )
     y, scores = labelled(split.test_edges, split.test_non_edges, pair_scorer(z))
     auc, ap = roc_auc_score(y, scores), average_precision_score(y, scores)
     return LinkRun(history, kept, z, float(auc), float(ap))
@@ -143,30 +158,27 @@ def fit_encoder(
     model: nn.Module,
     graph: Graph,
     x: Any,
+    kinds: Tensor | None,
     lr: float,
     measure: Callable[[Tensor], dict[str, float]],
     rule: stopping.Rule,
     **settings: Any,
 ) -> tuple[stopping.History, int, Tensor]:
     """Training sees ``graph`` and ``x``, and of the held-out pairs only ``measure``."""
-    parameter = first_parameter(model)
-    features = features_or_identity(graph, x).detach().to(parameter)
-    graph = detached(graph).to(parameter.device)
+    graph, features = placed(
+        graph, features_or_identity(graph, x), first_parameter(model)
+    )
+    warn_of_scale(features)
 
     def embed() -> Tensor:
         z: Tensor = model(features, graph)
-        if not isinstance(z, Tensor) or z.ndim != 2 or len(z) != graph.num_nodes:
-            found = tuple(z.shape) if isinstance(z, Tensor) else type(z).__name__
-            raise ValueError(
-                f"The model must give one embedding per node, of shape "
-                f"({graph.num_nodes}, width), not {found}."
-            )
-        return z.to(at_least_single(z.dtype))
+        require_rows(z, graph.num_nodes, "node")
+        return z.reshape(len(z), -1).to(at_least_single(z.dtype))
 
     def loss() -> Tensor:
         if isinstance(model, GAE):
-            return model.loss(features, graph)
-        return _reconstruction(embed(), graph)
+            return model.loss(features, graph, *[kinds] * (kinds is not None))
+        return _reconstruction(embed(), graph, kinds)
 
     optimizer = adam(model, lr, 0)
     history, kept = fit(

@@ -10,13 +10,18 @@ import torch
 from torch import Tensor
 
 from gnnbook.backend.arrays import as_tensor
-from gnnbook.backend.checks import require_integers
+from gnnbook.backend.positions import read_positions
 from gnnbook.backend.tracing import storable
-from gnnbook.graph import Graph, exact_weights, read_features, require_graph, reweighted
+from gnnbook.graph import Graph
+from gnnbook.tasks.inputs import features_or_identity
+from gnnbook.training.runs import PARTS
+from gnnbook.training.targets import IF_AMOUNTS, NUMBER_THEM
+
+_MANY_CLASSES = 200
 
 
 class NodeData:
-    """Everything that :func:`train` needs to classify the nodes of one graph.
+    """Everything that :func:`train` needs to learn the labels of one graph's nodes.
 
     The arguments are checked, converted to tensors and kept as attributes of the same
     names. Each part of the split is a boolean mask or a list of positions in
@@ -26,11 +31,15 @@ class NodeData:
         graph: The graph.
         x: The features (N, F): torch, NumPy or SciPy; dense or sparse; floats or
             integers. With ``None``, each node gets a column of its own (X = I, sparse).
-        y: Each node's class as an integer from 0, or -1 if it has no label.
+        y: Each node's class as an integer from 0, or -1 if it has no label. Or its
+            amount as a float, or a row (N, T) of amounts or of 0s and 1s. In those,
+            NaN means no label.
         train: The nodes whose labels the model learns from. By default, all labelled
             nodes that are in neither ``val`` nor ``test``.
         val: The nodes that choose the best epoch. None by default.
         test: The nodes that are only scored. None by default.
+        ids: If true, the parts list ids, and not positions. Positions that could be
+            the ids of other nodes get a warning, unless this is false.
     """
 
     def __init__(
@@ -42,18 +51,19 @@ class NodeData:
         train: Any = None,
         val: Any = None,
         test: Any = None,
+        ids: bool | None = None,
     ) -> None:
         self.graph = graph
         self.x = storable(features_or_identity(graph, x))
         self.y = storable(_read_labels(y, graph.num_nodes))
-        self.val = self._read_part(val, "val")
-        self.test = self._read_part(test, "test")
+        self.val = self._read_part(val, "val", ids)
+        self.test = self._read_part(test, "test", ids)
         if train is None:
-            train = self.y >= 0
+            train = _is_labelled(self.y)
             train[self.val] = train[self.test] = False
-        self.train = self._read_part(train, "train")
+        self.train = self._read_part(train, "train", ids)
 
-        for first, second in combinations(("train", "val", "test"), 2):
+        for first, second in combinations(PARTS, 2):
             nodes, others = getattr(self, first), getattr(self, second)
             if len(shared := nodes[torch.isin(nodes, others)]):
                 raise ValueError(
@@ -69,7 +79,10 @@ class NodeData:
 
     @property
     def num_classes(self) -> int:
-        """One more than the highest label."""
+        """The outputs that a model needs: one more than the highest class, or else the
+        labels' number of columns."""
+        if self.y.is_floating_point():
+            return self.y.shape[1:].numel()
         return int(self.y.max()) + 1
 
     def split(
@@ -77,67 +90,52 @@ class NodeData:
     ) -> NodeData:
         """The same data, with its labelled nodes split at random within each class.
 
+        Amounts and rows of labels are split as if they were one class.
+
         Args:
             train: Training nodes per class: a number (``int``) or a share (``float``).
                 Every class gets at least one.
             val: Validation nodes per class, likewise. The rest are test nodes.
             seed: Fixes the draw.
         """
-        shares = sum(size for size in (train, val) if _is_share(size))
+        shares = sum(filter(_is_share, (train, val)))
         if not (train > 0 and val >= 0 and shares <= 1):
             raise ValueError(
                 f"Cannot split with train={train!r} and val={val!r}. Give counts per "
                 "class, or shares that add up to 1 or less, with train above 0."
             )
-        labels, rng = self.y.numpy(), np.random.default_rng(seed)
-        part = np.full(len(labels), "", dtype="U5")
-        for label in np.unique(labels[labels >= 0]):
-            members = rng.permutation(np.flatnonzero(labels == label))
-            train_end = max(_count(train, len(members)), 1)
-            val_end = train_end + _count(val, len(members))
-            if shares == 1:  # rounding must not leave a stray test node
-                val_end = len(members)
-            part[members[:train_end]] = "train"
-            part[members[train_end:val_end]] = "val"
-            part[members[val_end:]] = "test"
-        masks = {name: part == name for name in ("train", "val", "test")}
+        known = _is_labelled(self.y)
+        groups = known.long() - 1 if self.y.is_floating_point() else self.y
+        masks = draw_split(groups.numpy(), train, val, seed)
+        for name, wanted in ("val", val > 0), ("test", shares < 1):
+            if wanted and not masks[name].any():
+                raise ValueError(
+                    f"split({train!r}, {val!r}) leaves no {name} node. These sizes are "
+                    f"per class, and the largest has {groups[known].bincount().max()} "
+                    "nodes. Give sizes that fit, such as the shares split(0.6, 0.2)."
+                )
         return NodeData(self.graph, self.x, self.y, **masks)
 
     def __repr__(self) -> str:
+        kind = "targets" if self.y.is_floating_point() else "classes"
         return (
             f"NodeData({self.graph!r}, features={self.num_features}, "
-            f"classes={self.num_classes}, train={len(self.train)}, "
+            f"{kind}={self.num_classes}, train={len(self.train)}, "
             f"val={len(self.val)}, test={len(self.test)})"
         )
 
-    def _read_part(self, nodes: Any, name: str) -> Tensor:
-        size = len(self.y)
-        hint = "Use a boolean mask, or positions: graph.nodes.index(id) finds one."
-        try:
-            part = as_tensor([] if nodes is None else nodes, name).cpu()
-        except TypeError:
-            raise TypeError(f"{name} does not hold positions. {hint}") from None
-        if part.ndim != 1 or (part.dtype == torch.bool and len(part) != size):
-            raise ValueError(
-                f"{name} has shape {tuple(part.shape)}, but the graph has {size} "
-                f"nodes. {hint}"
-            )
-        if part.dtype == torch.bool:
-            part = part.nonzero().flatten()
-        require_integers(part, name, hint)
-        part = part.long()
-        if len(outside := part[(part < 0) | (part >= size)]):
-            raise ValueError(
-                f"{name} holds {int(outside[0])}, which is out of range: positions run "
-                f"from 0 to {size - 1}. {hint}"
-            )
+    def _read_part(self, nodes: Any, name: str, ids: bool | None) -> Tensor:
+        given = [] if nodes is None else nodes
+        part = read_positions(given, name, self.graph.nodes, ids, masks=True).cpu()
+        if part.ndim != 1:
+            raise ValueError(f"{name} must be a list of nodes, not {nodes!r:.60}.")
         positions: Tensor = part.unique()
         if len(positions) < len(part):
             raise ValueError(
                 f"{name} lists a node more than once. If it is a mask of zeros and "
                 "ones, convert it to booleans."
             )
-        if len(unlabelled := positions[self.y[positions] < 0]):
+        if len(unlabelled := positions[~_is_labelled(self.y)[positions]]):
             raise ValueError(
                 f"Node {self.graph.nodes[unlabelled[0]]!r} is in {name}, but has no "
                 f"label. Give it one, or leave it out of {name}."
@@ -145,20 +143,19 @@ class NodeData:
         return storable(positions)
 
 
-def detached(graph: Graph) -> Graph:
-    """Training a model must not reach back into what computed the edges' weights."""
-    weights = exact_weights(graph)
-    return reweighted(graph, weights.detach()) if weights.requires_grad else graph
-
-
-def features_or_identity(graph: Graph, x: Any) -> Tensor:
-    features = read_features(graph, _identity(graph) if x is None else x)
-    if features.ndim != 2:
-        raise ValueError(
-            f"x must have shape (nodes, features), not {tuple(features.shape)}. For "
-            "a single feature, pass x[:, None]."
-        )
-    return features
+def draw_split(groups: Any, train: float, val: float, seed: int) -> dict[str, Any]:
+    """A mask for each part. Group -1 is in none of them."""
+    part, rng = np.full(len(groups), "", dtype="U5"), np.random.default_rng(seed)
+    for group in np.unique(groups[groups >= 0]):
+        members = rng.permutation(np.flatnonzero(groups == group))
+        train_end = max(_count(train, len(members)), 1)
+        val_end = train_end + _count(val, len(members))
+        if sum(filter(_is_share, (train, val))) == 1:  # round off no stray test node
+            val_end = len(members)
+        part[members[:train_end]] = "train"
+        part[members[train_end:val_end]] = "val"
+        part[members[val_end:]] = "test"
+    return {name: part == name for name in PARTS}
 
 
 def _is_share(size: int | float) -> bool:
@@ -169,35 +166,44 @@ def _count(size: int | float, members: int) -> int:
     return round(float(size) * members) if _is_share(size) else int(size)
 
 
-def _identity(graph: Graph) -> Tensor:
-    require_graph(graph)
-    size, device = graph.num_nodes, graph.senders.device
-    diagonal = torch.arange(size, device=device).repeat(2, 1)
-    ones = torch.ones(size, device=device)
-    return torch.sparse_coo_tensor(
-        diagonal, ones, (size, size), is_coalesced=True, check_invariants=False
-    )
+def _is_labelled(y: Tensor) -> Tensor:
+    known = ~y.isnan() if y.is_floating_point() else y >= 0
+    return known.reshape(len(y), -1).any(dim=1)
 
 
 def _read_labels(y: Any, size: int) -> Tensor:
-    hint = (
-        "Number the classes from 0, as numpy.unique(y, return_inverse=True) does, and "
-        "give -1 to nodes without a label."
-    )
     try:
-        labels = as_tensor(y, "y").cpu()
+        labels = as_tensor(y, "y").detach().to_dense().cpu().clone()
     except TypeError:
-        raise TypeError(f"y must hold integers. {hint}") from None
-    if labels.shape != (size,):
+        raise TypeError(
+            f"y must hold numbers, with NaN for a missing amount. {NUMBER_THEM}"
+        ) from None
+    if labels.shape[:1] != (size,) or labels.ndim > 2:
         raise ValueError(
             f"y has shape {tuple(labels.shape)}, but needs one label for each of the "
-            f"{size} nodes. {hint}"
+            f"{size} nodes: (N,), or (N, T) for rows of labels."
         )
-    if labels.dtype != torch.bool:
-        require_integers(labels, "y", hint)
-    labels = labels.to(torch.long, copy=True)
-    if (labels < -1).any():
-        raise ValueError(f"y holds the label {int(labels.min())}. {hint}")
-    if not (labels >= 0).any():
-        raise ValueError(f"There is no labelled node. Label at least one. {hint}")
+    if labels.shape[1:].numel() > 1 and not labels.is_floating_point():
+        labels = labels.to(torch.get_default_dtype())
+    if not labels.is_floating_point():
+        labels = labels.long().flatten()
+        _require_classes(labels)
+    if not (labels.numel() and _is_labelled(labels).any()):
+        raise ValueError("There is no labelled node. Label at least one.")
     return labels
+
+
+def _require_classes(y: Tensor) -> None:
+    classes = y[y >= 0].unique().tolist()
+    if (y < -1).any():
+        cause = f"y holds the label {int(y.min())}, but classes count from 0."
+    elif len(classes) == 1 and (y == -1).any():
+        cause = f"In y, -1 means no label, which leaves the single class {classes[0]}."
+    elif classes and classes[-1] >= max(_MANY_CLASSES, 2 * len(classes)):
+        cause = (
+            f"The integers in y stand for {classes[-1] + 1:,} classes, of which only "
+            f"{len(classes):,} occur."
+        )
+    else:
+        return
+    raise ValueError(f"{cause} {IF_AMOUNTS} Otherwise: {NUMBER_THEM}")

@@ -1,61 +1,26 @@
-"""Node classification: cross-entropy on the training nodes, scored by accuracy."""
+"""Labels of nodes: a loss on the training nodes, and scores on the others."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from gnnbook.backend.checks import require_positive
-from gnnbook.tasks.node_data import NodeData, detached
+from gnnbook.tasks.inputs import placed, warn_of_scale
+from gnnbook.tasks.node_data import NodeData
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam, first_parameter
-from gnnbook.training.objectives import OBJECTIVES, fit_rows
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Run:
-    """What :func:`train`, :func:`train_recipe` and :func:`train_graphs` return.
-
-    Accuracies are fractions between 0 and 1. After :func:`train_graphs`, read "graphs"
-    for "nodes".
-
-    Attributes:
-        history: ``"train_loss"`` and ``"train_accuracy"`` after each epoch, measured
-            without dropout; with validation nodes, ``"val_loss"`` and
-            ``"val_accuracy"`` too.
-        best_epoch: The epoch, counted from 0, whose weights the model now has.
-        logits: The model's output for all nodes: (N, classes).
-        train_accuracy: Accuracy on the training nodes.
-        val_accuracy: Accuracy on the validation nodes, or ``None`` if there are none.
-        test_accuracy: Accuracy on the test nodes, or ``None`` if there are none.
-    """
-
-    history: dict[str, list[float]]
-    best_epoch: int
-    logits: Tensor
-    train_accuracy: float | None
-    val_accuracy: float | None
-    test_accuracy: float | None
-
-    @property
-    def predictions(self) -> Tensor:
-        """The most likely class of every node, labelled or not."""
-        return self.logits.argmax(dim=1)
-
-    def __repr__(self) -> str:
-        fields = [f"epochs={len(self.history['train_loss'])}"]
-        fields.append(f"best_epoch={self.best_epoch}")
-        for name in ("train_accuracy", "val_accuracy", "test_accuracy"):
-            if (accuracy := getattr(self, name)) is not None:
-                fields.append(f"{name}={accuracy:.3f}")
-        return f"Run({', '.join(fields)})"
+from gnnbook.training.runs import PARTS, Run
+from gnnbook.training.targets import Target, Task
 
 
 def train(
     model: nn.Module,
     data: NodeData,
     *,
+    task: Task = "classification",
+    class_weights: Any = None,
     seed: int | None = None,
     epochs: int = 200,
     lr: float = 0.01,
@@ -64,7 +29,7 @@ def train(
     progress: bool = True,
     on_epoch: Callable[[int], object] | None = None,
 ) -> Run:
-    """Train a model, in place, to classify nodes (chapter 7).
+    """Train a model, in place, on the labels of nodes (chapter 7).
 
     An epoch is one step of Adam on the whole graph, with a loss that counts only the
     training nodes. If there are validation nodes, the model ends with the weights that
@@ -72,13 +37,20 @@ def train(
     model is left in evaluation mode; after an error, it is left as it was.
 
     Args:
-        model: Any module for which ``model(x, graph)`` gives logits. The data follows
-            it to its device and dtype.
+        model: Any module for which ``model(x, graph)`` gives one row per node. The
+            data follows it to its device and dtype.
         data: The graph, features, labels and split.
+        task: ``"classification"`` for one class per node, ``"multilabel"`` for rows
+            of 0s and 1s, or ``"regression"`` for amounts. These are standardized by
+            the training labels, and the model then answers in their own unit.
+        class_weights: How much each class counts in the loss or, with several labels,
+            each column's 1s against its 0s. ``"balanced"`` makes a rare one count as
+            much in all as a common one.
         seed: With a seed, training starts afresh: the seed draws new weights (through
             each layer's ``reset_parameters``) and the dropout, so on one CPU the same
             seed gives the same result. A parameter that none of them draws gets a
-            warning. Without a seed, training goes on from the present weights.
+            warning. Without a seed, training goes on from the present weights. Frozen
+            parameters stay either way, and so do a frozen block's statistics.
         epochs: The most epochs to run.
         lr: The learning rate.
         weight_decay: The strength of the L2 penalty, on all parameters.
@@ -88,11 +60,14 @@ def train(
             gradients off.
     """
     _check_arguments(model, data, patience)
+    warn_of_scale(data.x)
     return train_until(
         stopping.lowest_loss(patience) if len(data.val) else stopping.last_epoch,
         model,
         data,
         adam(model, lr, weight_decay),
+        task,
+        class_weights,
         epochs=epochs,
         seed=seed,
         progress=progress,
@@ -105,52 +80,30 @@ def train_until(
     model: nn.Module,
     data: NodeData,
     optimizer: torch.optim.Optimizer,
-    *,
-    epochs: int,
-    seed: int | None,
-    progress: bool,
-    on_epoch: Callable[[int], object] | None = None,
+    task: Task = "classification",
+    class_weights: Any = None,
+    **settings: Any,
 ) -> Run:
     """``train`` with any stopping rule and optimizer."""
     if not len(data.train):
         raise ValueError(
             "There is no labelled node to train on. Put at least one in train."
         )
-    parameter = first_parameter(model)
-    graph, y = detached(data.graph).to(parameter.device), data.y.to(parameter.device)
-    # Only the model learns, even if another one computed the features or the weights.
-    x = data.x.detach().to(parameter.device, parameter.dtype)
-    watched = {"train": data.train} | ({"val": data.val} if len(data.val) else {})
-    highest_label = max(int(y[nodes].max()) for nodes in watched.values())
-
-    def predict() -> Tensor:
-        logits: Tensor = model(x, graph)
-        if logits.ndim != 2 or logits.shape[1] <= highest_label:
-            raise ValueError(
-                f"The model's output has shape {tuple(logits.shape)}, but labels go up "
-                f"to {highest_label}. Build it with out_features={data.num_classes}."
-            )
-        return logits
-
-    objective = OBJECTIVES["classification"]
-    history, best_epoch, logits = fit_rows(
-        model,
-        predict,
-        y,
-        watched,
-        objective,
+    y = data.y
+    if task != "classification" and not y.is_floating_point() and (y < 0).any():
+        raise ValueError(
+            "Among integer labels, -1 means no label, but here it could be a value. "
+            "Give NodeData floats, with NaN for no label."
+        )
+    parts = {name: getattr(data, name) for name in PARTS}
+    target = Target(model, y, parts, task, class_weights)
+    graph, x = placed(data.graph, data.x, first_parameter(model))
+    return target.fit(
+        lambda: target.checked(model(x, graph), len(y), "node"),
         optimizer,
         rule,
-        epochs=epochs,
-        seed=seed,
-        progress=progress,
-        on_epoch=on_epoch,
+        **settings,
     )
-    scores = (
-        objective.score(logits[nodes], y[nodes]) if len(nodes) else None
-        for nodes in (data.train, data.val, data.test)
-    )
-    return Run(history, best_epoch, logits, *scores)
 
 
 def _check_arguments(model: nn.Module, data: NodeData, patience: int | None) -> None:

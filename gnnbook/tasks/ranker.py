@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gnnbook.graph import Graph
 from gnnbook.tasks import counts
-from gnnbook.tasks.candidates import best_pairs
+from gnnbook.tasks.candidates import best_pairs, first_kind_first
 from gnnbook.tasks.edge_split import hide_edges, is_among
 
 _SHORTLIST = 30_000
@@ -37,10 +37,6 @@ def shortlist(graph: Graph, top: int, second: Tensor | None) -> tuple[Tensor, Te
     pairs = first_kind_first(with_hubs(counts.best_across(graph, paths, most)), second)
     found = torch.from_numpy(np.stack([each[*pairs.numpy()] for each in paths], axis=1))
     return pairs, torch.cat([found, degrees[pairs].T], dim=1)
-
-
-def first_kind_first(pairs: Tensor, second: Tensor | None) -> Tensor:
-    return pairs if second is None else pairs.where(~second[pairs[0]], pairs.flip(0))
 
 
 def fit_ranker(

@@ -8,10 +8,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import OneCycleLR
 from tqdm import tqdm
 
 from gnnbook.backend.checks import NotFiniteError, require_positive
-from gnnbook.training.seeding import seeded
+from gnnbook.training.seeding import frozen_modules, materialize, seeded
 from gnnbook.training.stopping import History, Rule
 
 _QUIET_SECONDS = 3  # a run that is over sooner shows no progress bar
@@ -41,7 +42,8 @@ def adam(
         {"params": penalized},
         {"params": others, "weight_decay": 0},
     ]
-    fused = all(p.is_floating_point() for p in everything)
+    # Other devices have no fused kernel in some versions of torch.
+    fused = all(p.is_floating_point() and (p.is_cpu or p.is_cuda) for p in everything)
     return torch.optim.Adam(groups, lr, weight_decay=weight_decay, fused=fused)
 
 
@@ -56,6 +58,7 @@ def fit(
     seed: int | None,
     progress: bool,
     steps: int = 1,
+    one_cycle: bool = False,
     on_epoch: Callable[[int], object] | None = None,
 ) -> tuple[History, int]:
     """Minimize ``loss``, and return the history and the epoch that ``rule`` kept.
@@ -65,6 +68,9 @@ def fit(
     require_positive(epochs=epochs)
     history: History = {}
     lr = optimizer.defaults["lr"]
+    cycle = OneCycleLR(optimizer, lr, epochs * steps) if one_cycle else None
+    materialize(model, measure, seed)
+    settled = [m for m in frozen_modules(model) if hasattr(m, "running_mean")]
 
     with (
         _restored_on_failure(model),
@@ -75,12 +81,16 @@ def fit(
         for epoch in range(epochs):
             with _explaining_divergence(epoch, lr):
                 model.train()
+                for norm in settled:
+                    norm.eval()
                 for _ in range(steps):
                     optimizer.zero_grad()
                     with torch.enable_grad():
                         step_loss = loss()
                         step_loss.backward()
                     optimizer.step()
+                    if cycle:
+                        cycle.step()
                 model.eval()
                 with torch.no_grad():
                     measured = measure()

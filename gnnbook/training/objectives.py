@@ -1,20 +1,40 @@
-"""A loss and a score for each kind of label, and training on some rows of an output."""
+"""A loss and some scores for each kind of label. NaN marks a label that is unknown."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
-from gnnbook.training.loop import fit
-from gnnbook.training.stopping import History, Rule
+Score = Callable[[Tensor, Tensor], float]
 
 
 class Objective(NamedTuple):
     metric: str
     loss: Callable[[Tensor, Tensor], Tensor]
-    score: Callable[[Tensor, Tensor], float]  # higher is better, and 1 is perfect
+    score: Score  # higher is better, and 1 is perfect
+    at_the_end: Mapping[str, Score] = {}
+
+
+def weighted_cross_entropy(logits: Tensor, y: Tensor, weights: Tensor) -> Tensor:
+    """Not divided by the weights at hand, which would cancel in a small batch."""
+    return (weights[y] * F.cross_entropy(logits, y, reduction="none")).mean()
+
+
+def squared_error(output: Tensor, y: Tensor, spread: Tensor | float = 1) -> Tensor:
+    return _known_mean(((output - y.nan_to_num()) / spread).square(), y)
+
+
+def binary_loss(logits: Tensor, y: Tensor, weights: Tensor | None = None) -> Tensor:
+    each = F.binary_cross_entropy_with_logits(
+        logits.to(y.dtype), y.nan_to_num(), reduction="none", pos_weight=weights
+    )
+    return _known_mean(each, y)
+
+
+def _known_mean(losses: Tensor, y: Tensor) -> Tensor:
+    return losses.masked_fill(y.isnan(), 0).sum() / (~y.isnan()).sum().clamp(min=1)
 
 
 def _accuracy(logits: Tensor, y: Tensor) -> float:
@@ -22,13 +42,33 @@ def _accuracy(logits: Tensor, y: Tensor) -> float:
 
 
 def _r2(output: Tensor, y: Tensor) -> float:
-    error, spread = (output - y).square().sum(), (y - y.mean()).square().sum()
-    return 1 - (error / spread).item() if (y != y[0]).any() else float(error == 0)
+    """Each column counts alone, or the one with the largest unit would decide."""
+    error = (output - y).square().nanmean(dim=0)
+    spread = (y - y.nanmean(dim=0)).square().nanmean(dim=0)
+    varies = y.nan_to_num(-torch.inf).amax(dim=0) > y.nan_to_num(torch.inf).amin(dim=0)
+    return (1 - error / spread).where(varies, 1 - error.sign()).nanmean().item()
+
+
+def _rmse(output: Tensor, y: Tensor) -> float:
+    return (output - y).square().nanmean(dim=0).sqrt().nanmean().item()
+
+
+def _mae(output: Tensor, y: Tensor) -> float:
+    return (output - y).abs().nanmean(dim=0).nanmean().item()
 
 
 def _micro_f1(logits: Tensor, y: Tensor) -> float:
-    chosen, true = logits > 0, y > 0
+    chosen, true = (logits > 0) & ~y.isnan(), y > 0
     return 2 * int((chosen & true).sum()) / max(int(chosen.sum() + true.sum()), 1)
+
+
+def _macro_f1(logits: Tensor, y: Tensor) -> float:
+    """The mean over the classes that occur or are predicted, however rare they are."""
+    if y.ndim == 2:
+        return sum(map(_micro_f1, logits.T, y.T)) / y.shape[1]
+    chosen = logits.argmax(dim=1)
+    occurring = torch.cat([chosen, y]).unique()
+    return sum(_micro_f1(chosen == c, y == c) for c in occurring) / len(occurring)
 
 
 def _auc(logits: Tensor, y: Tensor) -> float:
@@ -49,39 +89,9 @@ LIKELIHOOD = Objective(
     lambda *pair: F.cross_entropy(*pair).neg().exp().item(),
 )
 
+_F1 = {"macro_f1": _macro_f1}
 OBJECTIVES = {
-    "classification": Objective("accuracy", F.cross_entropy, _accuracy),
-    "regression": Objective("r2", F.mse_loss, _r2),
-    "multilabel": Objective("micro_f1", F.binary_cross_entropy_with_logits, _micro_f1),
+    "classification": Objective("accuracy", F.cross_entropy, _accuracy, _F1),
+    "regression": Objective("r2", squared_error, _r2, {"rmse": _rmse, "mae": _mae}),
+    "multilabel": Objective("micro_f1", binary_loss, _micro_f1, _F1),
 }
-
-
-def fit_rows(
-    model: nn.Module,
-    predict: Callable[[], Tensor],
-    y: Tensor,
-    watched: Mapping[str, Tensor],
-    objective: Objective,
-    optimizer: torch.optim.Optimizer,
-    rule: Rule,
-    **settings: Any,
-) -> tuple[History, int, Tensor]:
-    """Learn from the rows ``watched["train"]``, and measure all watched parts.
-
-    Returns the history, the epoch that was kept, and that epoch's output.
-    """
-
-    def loss() -> Tensor:
-        return objective.loss(predict()[watched["train"]], y[watched["train"]])
-
-    def measure() -> dict[str, float]:
-        output, measured = predict(), {}
-        for name, rows in watched.items():
-            pair = output[rows], y[rows]
-            measured[f"{name}_loss"] = objective.loss(*pair).item()
-            measured[f"{name}_{objective.metric}"] = objective.score(*pair)
-        return measured
-
-    history, kept = fit(model, loss, measure, optimizer, rule, **settings)
-    with torch.no_grad():
-        return history, kept, predict()

@@ -1,11 +1,35 @@
 """Start a run afresh from a seed, and leave the caller's random state alone."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import torch
 from torch import nn
+from torch.nn.utils import parametrize
+
+
+def frozen_modules(model: nn.Module) -> set[nn.Module]:
+    """Those that have only frozen parameters, and all that are inside them."""
+    return {
+        inner
+        for module in model.modules()
+        if {p.requires_grad for p in module.parameters()} == {False}
+        for inner in module.modules()
+    }
+
+
+@torch.no_grad()
+def materialize(model: nn.Module, run: Callable[[], object], seed: int | None) -> None:
+    """A lazy layer has nothing to copy or to redraw until it has seen its input."""
+    if any(map(nn.parameter.is_lazy, [*model.parameters(), *model.buffers()])):
+        was_training = model.training
+        with torch.random.fork_rng([], enabled=seed is not None):
+            model.eval()
+            try:
+                run()
+            finally:
+                model.train(was_training)
 
 
 @contextmanager
@@ -37,9 +61,16 @@ def _redraw(model: nn.Module) -> None:
     """Blank the parameters first: whatever stays blank has not been redrawn."""
     learned = {name: p for name, p in model.named_parameters() if p.requires_grad}
     before = {name: parameter.clone() for name, parameter in learned.items()}
+    frozen = frozen_modules(model)
+    kept: list[torch.Tensor] = [p for p in model.parameters() if not p.requires_grad]
+    kept += [buffer for module in frozen for buffer in module.buffers(recurse=False)]
+    copies = [tensor.clone() for tensor in kept]
     for parameter in learned.values():
         parameter.fill_(torch.nan)
     model.apply(_reset)  # children first, so that a parent has the last word
+    model.apply(_restart_power_iteration)
+    for tensor, copy in zip(kept, copies, strict=True):
+        tensor.copy_(copy)
     missed = [name for name, parameter in learned.items() if parameter.isnan().any()]
     for name in missed:
         learned[name].copy_(before[name].where(learned[name].isnan(), learned[name]))
@@ -53,5 +84,21 @@ def _redraw(model: nn.Module) -> None:
 
 
 def _reset(module: nn.Module) -> None:
-    if callable(reset := getattr(module, "reset_parameters", None)):
+    """Where a weight is computed from another tensor, the draw is handed back to it."""
+    if not callable(reset := getattr(module, "reset_parameters", None)):
+        return
+    with parametrize.cached():
         reset()
+        for name, steps in getattr(module, "parametrizations", {}).items():
+            if all(hasattr(step, "right_inverse") for step in steps):
+                setattr(module, name, getattr(module, name))
+    if hasattr(module, "weight_orig"):  # the older spectral_norm, and pruning
+        module.get_parameter("weight_orig").copy_(vars(module)["weight"])
+
+
+def _restart_power_iteration(module: nn.Module) -> None:
+    """Both kinds of ``spectral_norm`` keep two unit vectors that belong to a weight."""
+    if hasattr(module, "weight_orig") or hasattr(module, "n_power_iterations"):
+        for name, vector in module.named_buffers(recurse=False):
+            if name.endswith(("_u", "_v")):
+                vector.normal_().div_(vector.norm())

@@ -110,13 +110,6 @@ def columns_of(encodings: list[Encoding]) -> list[str]:
     return list(dict.fromkeys(encoding["column"] for encoding in encodings))
 
 
-def identity(columns: Array, width: int) -> Tensor:
-    """Each node's own column, or none for -1, for a graph without features."""
-    rows = np.flatnonzero(columns >= 0)
-    entries = np.ones(len(rows), np.float32), (rows, columns[rows])
-    return as_floats(sparse.coo_array(entries, (len(columns), width)), "x")
-
-
 def degree_scale(graph: Graph) -> list[float]:
     """The shift and the scale that standardize the degree's logarithm."""
     logs = neighbour_counts(graph).double().log1p()

@@ -15,7 +15,7 @@ from gnnbook.plot.style import series_colour
 from gnnbook.tables.learning import amounts
 from gnnbook.tables.learning.problem import Problem
 from gnnbook.tables.learning.search import Trial
-from gnnbook.tasks.nodes import Run
+from gnnbook.training.runs import Run
 
 _MOST_POINTS, _LONGEST_NAME = 5000, 18
 

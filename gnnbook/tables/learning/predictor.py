@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 import gnnbook
+from gnnbook.backend.sparse_features import identity
 from gnnbook.graph import exact_weights, name_edge
 from gnnbook.tables.learning import features, labels
 from gnnbook.tables.learning.designs import Design
@@ -156,7 +157,7 @@ class Predictor:
                 "for each node's identity, and has none for these. Train again on the "
                 "new graph, give the nodes features, or use --model propagation."
             )
-        return features.identity(place, len(self.identity))
+        return identity(torch.from_numpy(place), len(self.identity))
 
 
 def _digest(described: dict[str, Any]) -> str:

@@ -13,6 +13,7 @@ from gnnbook.tables.learning.designs import Design
 from gnnbook.tables.learning.learn_options import FeatureOptions, LearnOptions
 from gnnbook.tables.reading.network import Network
 from gnnbook.tables.reading.table import Array, Table
+from gnnbook.tasks.inputs import features_or_identity
 from gnnbook.training.objectives import LIKELIHOOD, OBJECTIVES, RANKING, Objective
 
 _RARE = 1 / 3
@@ -30,9 +31,9 @@ class Problem:
     graph: Graph
 
     def inputs(self, design: Design) -> Tensor:
-        size, x = self.graph.num_nodes, self.x
+        x = self.x
         if design.kind == "propagation":
-            return features.identity(np.arange(size), size)
+            return features_or_identity(self.graph, None)
         if not design.degree:
             return x
         read = self.encodings or design.reads_identity(has_features=False)
@@ -137,8 +138,7 @@ def feature_matrix(
         if encodings:
             return features.encode(nodes, encodings, notes), encodings
     notes.append("No features, so each node can have a column of its own (X = I).")
-    size = network.graph.num_nodes
-    return features.identity(np.arange(size), size), []
+    return features_or_identity(network.graph, None), []
 
 
 def _chosen(nodes: Table, options: FeatureOptions) -> list[str]:

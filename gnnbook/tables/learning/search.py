@@ -14,7 +14,7 @@ from gnnbook.tables.learning.problem import Problem
 from gnnbook.tables.learning.scores import is_ahead
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam
-from gnnbook.training.objectives import fit_rows
+from gnnbook.training.runs import fit_rows
 
 MOST_NODES, MOST_GAT_EDGES = 1_000_000, 2_500_000
 
@@ -101,7 +101,7 @@ class _Trainer:
         model = design.build(problem.target["task"]).to(self.device, x.dtype)
         # A deep network's score swings more from epoch to epoch.
         rule = stopping.best_score(objective.metric, max(_PATIENCE, 15 * design.blocks))
-        history, epoch, output = fit_rows(
+        run = fit_rows(
             model,
             lambda: model(x, self.graph),
             problem.y.to(self.device),
@@ -114,6 +114,7 @@ class _Trainer:
             progress=False,
         )
         self.on_trial()
+        history, epoch, output = run.history, run.best_epoch, run.logits
         model.zero_grad()
         rank = history[f"val_{objective.metric}"][epoch], -history["val_loss"][epoch]
         outputs = {part: output[problem.rows[part]].cpu() for part in ("val", "test")}

@@ -30,11 +30,12 @@ def missing_links(
 ) -> Found:
     require_suitable(network)
     graph, notes = network.graph, list[str]()
+    kinds = False if network._second is None else network._second
     try:
-        split = split_edges(graph, seed=seed)
+        split = split_edges(graph, seed=seed, kinds=kinds)
     except ValueError as error:
         raise ValueError(f"{network._name}: {error}") from None
-    second = None if network._second is None else torch.tensor(network._second)
+    second = split.kinds
     x, _ = feature_matrix(network, options, [], notes)
     with torch.random.fork_rng([]):
         model = links.GAE(x.shape[1])
@@ -45,9 +46,19 @@ def missing_links(
     winner = max(hits, key=hits.__getitem__)  # the simplest, among equals
     method = method or winner
     if method == "gae":
-        z = _embed(model, graph, x, run.best_epoch + 1, seed)
+        _, _, z = links.fit_encoder(
+            model,
+            graph,
+            x,
+            second,
+            0.01,
+            lambda z: {"length": z.norm().item()},
+            stopping.last_epoch,
+            epochs=run.best_epoch + 1,
+            seed=seed,
+            progress=True,
+        )
         pairs, scores = best_pairs(graph, z, top, second)
-        pairs = ranker.first_kind_first(pairs, second)
     elif ranked := _by_counts(graph, second, [method], top, seed):
         pairs, scores = ranked[method]
     else:
@@ -60,10 +71,12 @@ def missing_links(
     table = pd.DataFrame(
         {"source": sources, "target": targets, "score": scores.numpy()}
     )
-    table["common_neighbours"] = counts.common_neighbours(graph, pairs).long().numpy()
+    table["common_neighbours"] = (
+        counts.common_neighbours(graph, pairs, ids=False).long().numpy()
+    )
     held_out = split.test_edges, split.test_non_edges
     y, shared = links.labelled(
-        *held_out, lambda pairs: counts.common_neighbours(split.graph, pairs)
+        *held_out, lambda pairs: counts.common_neighbours(split.graph, pairs, ids=False)
     )
     report: dict[str, Any] = {
         "method": method,
@@ -119,21 +132,6 @@ def _by_counts(
         order = ties[scores[method][ties].argsort(descending=True, stable=True)[:top]]
         ranked[method] = pairs[:, order], scores[method][order]
     return ranked
-
-
-def _embed(model: links.GAE, graph: Graph, x: Tensor, epochs: int, seed: int) -> Tensor:
-    *_, z = links.fit_encoder(
-        model,
-        graph,
-        x,
-        0.01,
-        lambda z: {"length": z.norm().item()},
-        stopping.last_epoch,
-        epochs=epochs,
-        seed=seed,
-        progress=True,
-    )
-    return z
 
 
 def _describe(report: dict[str, Any], winner: str) -> str:

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from gnnbook.backend.edge_lists import read_edge_index
+from gnnbook.backend.edge_sources import read_edge_index
 from gnnbook.tables.reading import cells, delimited, files, layout, workbooks
 from gnnbook.tables.reading.graph_files import read_gml, read_mtx, read_pajek, read_xml
 from gnnbook.tables.reading.neighbours import from_lists, from_matrix
@@ -133,7 +133,7 @@ def _from_pyg(data: Any) -> Tables:
 
     if data.edge_index is None:
         raise ValueError("The Data object has no edge_index. Give it one.")
-    ends = read_edge_index(array("edge_index"), data.num_nodes).numpy()
+    ends = read_edge_index(array("edge_index"), data.num_nodes)[1].numpy()
     edges = pd.DataFrame(ends.T, columns=["source", "target"])
     if (weights := array("edge_weight")) is not None:
         edges["weight"] = weights
