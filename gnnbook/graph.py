@@ -288,6 +288,7 @@ class Graph:
 
 
 def edges_of(graph: Graph) -> Edges:
+    require_graph(graph)
     return Edges(graph._pattern, graph._weights, graph._dtype, graph._features)
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gnnbook.backend.checks import DENSIFY, checked_by
 from gnnbook.backend.edge_lists import widest_float
-from gnnbook.backend.products import row_sums
+from gnnbook.backend.reductions import reduce_rows
 from gnnbook.backend.tracing import is_traced
 from gnnbook.graph import (
     Graph,
@@ -104,7 +104,7 @@ def symmetric_normalize(graph: Graph) -> Graph:
 
 
 def _degree_power(graph: Graph, weights: Tensor, power: float) -> Tensor:
-    degree = row_sums(graph._pattern, weights)
+    degree = reduce_rows(weights, graph.receivers, graph.num_nodes, "sum")
     connected = degree > 0
     # The inner `where` keeps 0 ** power, and its infinite gradient, out of autograd.
     return torch.where(connected, degree.where(connected, 1) ** power, 0)

@@ -8,7 +8,6 @@ from processes import run_code
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from gnnbook import GAT, GCN, NodeData, community_graph, train
-from gnnbook.backend import products
 
 
 class LargestTensor(TorchDispatchMode):
@@ -30,9 +29,8 @@ class LargestTensor(TorchDispatchMode):
     ("build", "heads"), [(lambda n: GCN(n, 32, 3), 1), (lambda n: GAT(n, 4, 3), 8)]
 )
 def test_nothing_is_nodes_by_nodes_or_edges_by_width(
-    build, heads, features, monkeypatch
+    build, heads, features
 ):
-    monkeypatch.setattr(products, "_CHUNK", 2**14)  # the default would hold this graph
     nodes, degree, width = 2000, 20, 32
     with LargestTensor() as largest:
         data = community_graph(nodes, mean_degree=degree)

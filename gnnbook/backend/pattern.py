@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from gnnbook.backend.tracing import remember, storable
 
@@ -17,25 +18,23 @@ class Pattern:
     def __init__(self, rows: Tensor, columns: Tensor, size: int, width: int) -> None:
         self.rows, self.columns = storable(rows), storable(columns)
         self.size, self.width = size, width
-        every_row = torch.arange(size, device=rows.device)
-        self.row_starts = storable(torch.searchsorted(rows, every_row))
+        counts = rows.new_zeros(size).scatter_add(0, rows, torch.ones_like(rows))
+        self.counts, self.row_starts = counts, storable(counts.cumsum(0) - counts)
         self._cache: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:
-        return len(self.columns)
+        return self.columns.shape[0]
 
-    def interleaved(self, copies: int) -> tuple[Pattern, Tensor]:
-        """K copies in one matrix, with the entries (iK + k, jK + k), and the place of
-        each in a table (E, K)."""
+    def stacked(self, copies: int) -> tuple[Tensor, Tensor]:
+        """The row starts and columns of K copies, one below the other, in which copy k
+        has column jK + k for column j."""
 
-        def interleave() -> tuple[Pattern, Tensor]:
-            k = torch.arange(copies, device=self.columns.device)
-            rows, order = (self.rows[:, None] * copies + k).flatten().sort(stable=True)
-            columns = (self.columns[:, None] * copies + k).flatten()[order]
-            sizes = self.size * copies, self.width * copies
-            return Pattern(rows, columns, *sizes), storable(order)
+        def stack() -> tuple[Tensor, Tensor]:
+            k = torch.arange(copies, device=self.columns.device)[:, None]
+            starts, columns = self.row_starts + k * len(self), self.columns * copies + k
+            return storable(starts.flatten()), storable(columns.flatten())
 
-        return remember(self._cache, copies, interleave)
+        return remember(self._cache, copies, stack)
 
     def transposed(self) -> tuple[Pattern, Tensor]:
         """The transpose's pattern, and which of our entries each of its entries is."""
@@ -43,7 +42,7 @@ class Pattern:
 
     def _transpose(self) -> tuple[Pattern, Tensor]:
         rows, order = self.columns.sort(stable=True)
-        columns = self.rows[order]
+        columns = self.rows.index_select(0, order)
         if torch.equal(rows, self.rows) and torch.equal(columns, self.columns):
             rows, columns = self.rows, self.columns  # symmetric: hold one copy
         return Pattern(rows, columns, self.width, self.size), storable(order)
@@ -57,16 +56,24 @@ class SquarePattern(Pattern):
     ) -> None:
         super().__init__(rows, columns, size, size)
         if gaps is None:  # found now, because a tracer could not count them
-            gaps = rows[rows == columns].bincount(minlength=size).eq(0).nonzero()[:, 0]
+            loops = rows.new_zeros(size).scatter_add(0, rows, (rows == columns).long())
+            gaps = (loops == 0).nonzero()[:, 0]
         self.gaps = storable(gaps)  # the rows without a diagonal entry
 
     @classmethod
-    def block_diagonal(cls, blocks: Sequence[SquarePattern]) -> SquarePattern:
+    def block_diagonal(
+        cls, blocks: Sequence[SquarePattern]
+    ) -> tuple[SquarePattern, Tensor]:
+        """The blocks in one pattern, and the block of each of its rows."""
         rows = torch.cat([block.rows for block in blocks])
         columns = torch.cat([block.columns for block in blocks])
-        sizes, counts = rows.new_tensor([(b.size, b.rows.shape[0]) for b in blocks]).T
-        shift = (sizes.cumsum(0) - sizes).repeat_interleave(counts)
-        return cls(rows + shift, columns + shift, int(sizes.sum()))
+        sizes = rows.new_tensor([block.size for block in blocks])
+        counts = rows.new_tensor([block.rows.shape[0] for block in blocks])
+        shift, owner = (
+            (sizes.cumsum(0) - sizes).repeat_interleave(counts),
+            torch.repeat_interleave(sizes),
+        )
+        return cls(rows + shift, columns + shift, len(owner)), owner
 
     def codes(self) -> Tensor:
         """One number for each entry, in rising order."""
@@ -77,16 +84,12 @@ class SquarePattern(Pattern):
         return remember(self._cache, "with diagonal", self._fill_gaps)
 
     def _fill_gaps(self) -> tuple[SquarePattern, Tensor]:
-        ours, new = self.codes(), self.gaps * (self.size + 1)
-        places = _merged_places(ours, new)
-        codes = ours.new_empty(len(ours) + len(new)).index_copy(0, places, ours)
-        codes = codes.index_copy(0, _merged_places(new, ours), new)
-        filled = codes // self.size, codes % self.size
-        return SquarePattern(*filled, self.size, self.gaps[:0]), storable(places)
-
-
-def _merged_places(ours: Tensor, others: Tensor) -> Tensor:
-    """Where each of our sorted numbers stands once the others are sorted in."""
-    return torch.searchsorted(others, ours) + torch.arange(
-        len(ours), device=ours.device
-    )
+        is_gap = torch.zeros_like(self.counts).index_fill(0, self.gaps, 1)
+        # An entry moves on by the new ones in earlier rows, and in its own to its left.
+        earlier = F.pad(is_gap.cumsum(0), (1, 0))
+        places = earlier.index_select(0, self.rows + (self.columns > self.rows))
+        places = places + torch.arange(len(self), device=places.device)
+        total = len(self) + len(self.gaps)
+        rows = torch.repeat_interleave(self.counts + is_gap, output_size=total)
+        columns = rows.index_copy(0, places, self.columns)
+        return SquarePattern(rows, columns, self.size, self.gaps[:0]), storable(places)

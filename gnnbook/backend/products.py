@@ -8,17 +8,22 @@ pass should sum over the transposed pattern, not scatter.
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable
 from typing import Any, cast
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from gnnbook.backend.pattern import Pattern
-from gnnbook.backend.reductions import reduce_rows
+from gnnbook.backend.reductions import at_least_single, reduce_rows
 from gnnbook.backend.tracing import is_traced, remember, storable
 
-_CHUNK = 2**19  # numbers gathered at a time: few enough to stay in the CPU's cache
+_FEW = 2**19  # edges × heads, up to which one call for all heads pays for its index
+
+with warnings.catch_warnings(action="ignore"):  # torch says once that CSR is in beta
+    torch.zeros(1, 1, device="cpu").to_sparse_csr()
 
 
 class Matrix:
@@ -55,18 +60,20 @@ class Matrix:
 
 
 def entry_dots(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
-    """left[i] · right[j] for each entry (i, j): two of (N, ..., F) to (E, ...)."""
-    if is_traced():
+    """left[i] · right[j] for each entry (i, j): two of (N, [K,] F) to (E, [K])."""
+    if is_traced() or left.is_mps or not (len(pattern) and left.numel()):
         return (left[pattern.rows] * right[pattern.columns]).sum(dim=-1)
+    if left.ndim == 2:
+        return entry_dots(pattern, left[:, None], right[:, None])[:, 0]
     return cast(Tensor, _EntryDots.apply(pattern, left, right))
 
 
 def row_sums(pattern: Pattern, values: Tensor) -> Tensor:
-    """The sum over each row's entries: (E, ...) to (N, ...)."""
-    if is_traced():
+    """The sum over each row's entries: (E, K) to (N, K)."""
+    if is_traced() or (torch.is_grad_enabled() and values.requires_grad):
         return reduce_rows(values, pattern.rows, pattern.size, "sum")
-    sums = cast(Tensor, _RowSums.apply(pattern, _as_table(values)))
-    return sums.view(pattern.size, *values.shape[1:])
+    every = torch.arange(len(pattern), device=values.device)
+    return _bags(pattern.row_starts, every, values)
 
 
 def gather(table: Tensor, index: Tensor) -> Tensor:
@@ -76,12 +83,6 @@ def gather(table: Tensor, index: Tensor) -> Tensor:
     out = table.new_empty(len(index), 1)  # not a view, so callers may write to it
     torch.index_select(table[:, 0].contiguous(), 0, index, out=out[:, 0])
     return out
-
-
-def _block_diagonal(rows: Tensor) -> Tensor:
-    """(K, F) to (K, KF), in which each head's row meets only that head's columns."""
-    eye = torch.eye(len(rows), dtype=rows.dtype, device=rows.device)
-    return (eye[:, :, None] * rows).flatten(1)
 
 
 def _as_table(values: Tensor) -> Tensor:
@@ -111,18 +112,25 @@ def _bare(tensor: Tensor) -> Tensor:
     return (tensor.detach() if tensor.requires_grad else tensor).contiguous()
 
 
+def _head_groups(pattern: Pattern, heads: int) -> list[tuple[slice, Tensor, Tensor]]:
+    """Heads that go through one call, with their row starts and columns."""
+    if heads > 1 and len(pattern) * heads <= _FEW:
+        return [(slice(None), *pattern.stacked(heads))]
+    return [
+        (slice(k, k + 1), pattern.row_starts, pattern.columns) for k in range(heads)
+    ]
+
+
 def _multiply(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
-    starts, columns = pattern.row_starts, pattern.columns
     if x.ndim == 2:
-        return _bags(starts, columns, x, weights)
-    if weights.numel() <= _CHUNK:  # all heads at once, as one larger matrix
-        spread, order = pattern.interleaved(x.shape[1])
-        weights = weights.flatten().index_select(0, order)
-        sums = _multiply(spread, weights, x.flatten(0, 1))
-        return sums.resize_(pattern.size, *x.shape[1:])  # unlike a view, writable
+        return _bags(pattern.row_starts, pattern.columns, x, weights)
     out = x.new_empty(pattern.size, *x.shape[1:])
-    for k in range(x.shape[1]):
-        out[:, k] = _bags(starts, columns, x[:, k], weights[:, k])
+    for heads, starts, columns in _head_groups(pattern, x.shape[1]):
+        sums = _bags(
+            starts, columns, x[:, heads].flatten(0, 1), weights[:, heads].T.flatten()
+        )
+        by_head = out[:, heads].transpose(0, 1)
+        by_head.copy_(sums.view_as(by_head))
     return out
 
 
@@ -152,17 +160,22 @@ class _EntryDots(torch.autograd.Function):
     def forward(ctx: Any, pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
         ctx.pattern = pattern
         ctx.save_for_backward(left, right)
-        heads, width = left.shape[1:-1], left.shape[-1]
-        # A product adds up short rows faster than sum does.
-        adder = _block_diagonal(left.new_ones(heads.numel(), width)).T
-        left, right = left.flatten(1).contiguous(), right.flatten(1).contiguous()
-        dots = left.new_empty(len(pattern), *heads)
-        step = 1 + _CHUNK // max(left.shape[1], 1)
-        for start in range(0, len(pattern), step):
-            part = slice(start, start + step)
-            products = left.index_select(0, pattern.rows[part])
-            products *= right.index_select(0, pattern.columns[part])
-            torch.mm(products, adder, out=_as_table(dots)[part])
+        dots, dtype = (
+            left.new_empty(len(pattern), left.shape[1]),
+            at_least_single(left.dtype),
+        )
+        for heads, starts, columns in _head_groups(pattern, left.shape[1]):
+            one = left[:, heads].transpose(0, 1).flatten(0, 1).to(dtype).contiguous()
+            other = right[:, heads].flatten(0, 1).to(dtype).contiguous()
+            entries = torch.sparse_csr_tensor(
+                F.pad(starts, (0, 1), value=len(columns)),
+                columns.contiguous(),
+                one.new_zeros(len(columns)),
+                (len(one), len(other)),
+                check_invariants=False,
+            )
+            found = torch.sparse.sampled_addmm(entries, one, other.T, beta=0).values()
+            dots[:, heads] = found.view(-1, len(pattern)).T
         return dots
 
     @staticmethod
@@ -170,14 +183,3 @@ class _EntryDots(torch.autograd.Function):
         left, right = ctx.saved_tensors
         matrix = Matrix(ctx.pattern, grad)
         return None, matrix.times(right), matrix.transposed().times(left)
-
-
-class _RowSums(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, pattern: Pattern, values: Tensor) -> Tensor:
-        ctx.rows, every = pattern.rows, torch.arange(len(pattern), device=values.device)
-        return _bags(pattern.row_starts, every, values)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        return None, grad.index_select(0, ctx.rows)

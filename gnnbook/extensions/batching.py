@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from gnnbook.backend.arrays import as_tensor
-from gnnbook.backend.checks import first_non_finite, require_columns, require_rows
-from gnnbook.backend.edge_lists import Edges
+from gnnbook.backend.checks import require_columns
 from gnnbook.backend.pattern import SquarePattern
 from gnnbook.backend.reductions import Reduction, reduce_rows, require_reduction
 from gnnbook.backend.units import KeepsUnit
@@ -53,54 +52,54 @@ def collate(samples: Iterable[Sample]) -> Batch:
 
     This is the ``collate_fn`` for PyTorch's ``DataLoader``.
     """
-    read: list[tuple[Edges, Tensor, Tensor]] = []
-    for n, sample in enumerate(samples):
-        if not isinstance(sample, tuple | list) or len(sample) != 3:
-            raise TypeError(f"Sample {n} must be a triple (graph, x, label).")
-        try:
-            x = beside(sample[0], sample[1])
-            require_rows(x, sample[0].num_nodes)
-            require_columns(x, None)
-            read.append((edges_of(sample[0]), x, as_tensor(sample[2], "The label")))
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"Sample {n}: {error}") from None
-    if not read:
+    if not (samples := list(samples)):
         raise ValueError("There are no samples to collate. Give at least one.")
-    edges, features, labels = zip(*read, strict=True)
-    if any(x.is_sparse for x in features):
-        features = tuple(x.to_sparse() for x in features)
-    x = _stacked("features", features)
-    owner = torch.tensor([each.pattern.size for each in edges], device=x.device)
-    owner = torch.repeat_interleave(owner)
-    if place := first_non_finite(as_tensor(x, "x")):
-        raise ValueError(f"Sample {int(owner[place[0]])} has NaN or infinity in its x.")
-    y = _stacked("labels", [label[None] for label in labels]).to(x.device)
-    return Batch(_side_by_side(edges), x, y, owner)
-
-
-def _side_by_side(edges: Sequence[Edges]) -> Graph:
-    """Each graph is checked and sorted already, and shifting its nodes keeps it so."""
-    patterns, weights, dtypes, features = zip(*edges, strict=True)
-    joined, described = SquarePattern.block_diagonal(patterns), None
-    if any(each is not None for each in features):
-        described = _stacked("edge features", features)
-    dtype = reduce(torch.promote_types, set(dtypes))
-    ids = tuple(range(joined.size))
-    return Graph(ids, joined, _stacked("weights", weights), dtype, described)
-
-
-def _stacked(name: str, tensors: Sequence[Tensor | None]) -> Tensor:
     try:
-        return torch.cat(cast(list[Tensor], tensors))
+        return _joined(samples)
+    except (TypeError, ValueError):
+        for n, sample in enumerate(samples):  # only now is each worth a look of its own
+            if not isinstance(sample, tuple | list) or len(sample) != 3:
+                raise TypeError(f"Sample {n} is no triple (graph, x, label).") from None
+            try:
+                require_columns(read_features(sample[0], sample[1]), None)
+                _joined([samples[0], sample])
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"Sample {n}: {error}") from None
+        raise
+
+
+def _joined(samples: list[Sample]) -> Batch:
+    """Each graph is checked and sorted already, and shifting its nodes keeps it so."""
+    graphs, _, labels = zip(*samples, strict=True)
+    patterns, weights, dtypes, features = zip(*map(edges_of, graphs), strict=True)
+    xs = [x if isinstance(x, Tensor) else beside(g, x) for g, x, _ in samples]
+    if [x.shape[:-1] for x in xs] != [(pattern.size,) for pattern in patterns]:
+        raise ValueError("x needs one row per node.")
+    if any(x.layout != torch.strided for x in xs):
+        xs = [x.to_sparse() for x in xs]
+    described = any(each is not None for each in features)
+    pattern, owner = SquarePattern.block_diagonal(patterns)
+    graph = Graph(
+        tuple(range(pattern.size)),
+        pattern,
+        _stacked("weights", weights),
+        reduce(torch.promote_types, set(dtypes)),
+        _stacked("edge features", features) if described else None,
+    )
+    x, y = read_features(graph, _stacked("features", xs)), as_tensor(labels, "A label")
+    return Batch(graph, x, y.to(x.device), owner)
+
+
+def _stacked(name: str, tensors: Sequence[Any]) -> Tensor:
+    try:
+        return torch.cat(list(tensors))
     except (TypeError, RuntimeError):
-        kinds = [
-            "none" if t is None else f"rows of shape {(*t.shape[1:],)} on {t.device}"
-            for t in tensors
-        ]
-        n = next(n for n, kind in enumerate(kinds) if kind != kinds[0])
+        first, last = (
+            None if t is None else (*t.shape,) for t in (tensors[0], tensors[-1])
+        )
         raise ValueError(
-            f"The samples' {name} must be alike, but sample 0 has {kinds[0]}, and "
-            f"sample {n} has {kinds[n]}."
+            f"Its {name} have shape {last}, and those of sample 0 {first}. All need the "
+            "same columns, and the same device."
         ) from None
 
 

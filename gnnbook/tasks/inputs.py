@@ -8,16 +8,15 @@ from torch import Tensor
 
 from gnnbook.backend.checks import DENSIFY, require_columns
 from gnnbook.backend.sparse_features import identity
-from gnnbook.graph import Graph, detached, edges_of, read_features, require_graph
+from gnnbook.graph import Graph, detached, edges_of, read_features
 
 _LARGEST, _SMALLEST = 100, 1e-3
 
 
 def features_or_identity(graph: Graph, x: Any) -> Tensor:
-    require_graph(graph)
     if x is None:
-        size = graph.num_nodes
-        return identity(torch.arange(size, device=edges_of(graph).weights.device), size)
+        pattern = edges_of(graph).pattern
+        return identity(torch.arange(pattern.size).to(pattern.rows), pattern.size)
     features = read_features(graph, x)
     require_columns(features, None)
     return features

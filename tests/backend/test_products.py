@@ -31,7 +31,7 @@ def weighted_sum(pattern, weights, x):
 @each_case
 @pytest.mark.parametrize("chunk", [1, 13, 2**20])
 def test_weighted_sum_in_chunks_of_any_size(case, chunk, monkeypatch):
-    monkeypatch.setattr(products, "_CHUNK", chunk)
+    monkeypatch.setattr(products, "_FEW", chunk)
     weights, x = randn(len(case.triples), 2), randn(case.size, 2, 3)
     assert_same_with_gradients(
         weighted_sum(pattern_of(case), weights, x),
