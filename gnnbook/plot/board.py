@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Circle
+from matplotlib.patches import Circle, Rectangle
 
 from gnnbook.plot import style
 from gnnbook.plot.embedded import Explorable
+from gnnbook.plot.matrices import matrix
 
 _LONGEST_SIDE = 20
 
@@ -95,21 +96,16 @@ def _read_chances(
 def _draw(
     chance: style.Array, mines: style.Array, clues: style.Array, title: str
 ) -> Axes:
-    rows, columns = chance.shape
-    cell = min(4.2 / max(rows, columns), 0.45)  # inches
-    ax = style.prepare(None, title, (columns * cell + 0.9, max(rows * cell, 1) + 0.4))
-    scale = style.shades(chance, 1)
-    ax.pcolormesh(chance, cmap=scale.cmap, vmin=-1, vmax=1, ec="#D5D9DE", lw=0.3)
-    for (row, column), fill in zip(
-        np.ndindex(rows, columns), scale.to_rgba(chance.ravel()), strict=True
-    ):
-        x, y, ink = column + 0.5, row + 0.5, style.ink_on(fill)
-        if mines[row, column]:
-            ax.add_patch(Circle((x, y), 0.41, fill=False, ec=ink))
-        if clues[row, column] >= 0:
-            clue, size = str(clues[row, column]), 42 * cell
-            ax.text(x, y, clue, color=ink, size=size, ha="center", va="center_baseline")
-    style.add_colourbar(ax, scale, chance)
-    ax.set(aspect="equal", ylim=(rows, 0))
-    ax.set_axis_off()
+    ax = matrix(chance.round(2), limit=1, title=title)
+    ax.set_aspect("equal")
+    fills = style.shades(chance, 1).to_rgba(chance)
+    # In a small matrix, the chance is written in the middle of its cell.
+    shift, size = (-0.37, 6.5) if ax.texts else (0, 11)
+    for (i, j), clue in np.ndenumerate(clues):
+        ink, place = style.ink_on(fills[i, j]), (j + shift, i + shift)
+        ax.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, lw=0.05))
+        if mines[i, j]:
+            ax.add_patch(Circle((j, i), 0.38, fill=False, ec=ink))
+        if clue >= 0:
+            ax.text(*place, clue, color=ink, size=size, ha="center", va="center")
     return ax

@@ -4,11 +4,10 @@ from collections import Counter
 from string import ascii_uppercase
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Circle
 
 from gnnbook.graph import Graph, require_undirected
 from gnnbook.plot import style
+from gnnbook.plot.drawing import Drawing
 from gnnbook.plot.embedded import Explorable, swatch
 
 _MOST_NODES = 8
@@ -52,7 +51,14 @@ def explore_refinement(first: Graph, second: Graph) -> Explorable:
         ring = np.stack([np.sin(angles), -np.cos(angles)], axis=1)
         names = [str(node) for node in graph.nodes]
         captions = [_shortened(name) for name in names]
-        _draw(ax, ring, captions, neighbours, colours)
+        letters = [ascii_uppercase[colour] for colour in colours]
+        still = Drawing(ax, graph, ring * [1, -1])  # matplotlib's y points up
+        still.names = captions
+        still.edges(None, labelled=False)
+        still.nodes([_PALETTE[colour] for colour in colours], [], letters)
+        counts = [f"{n} {letter}" for letter, n in sorted(Counter(letters).items())]
+        ax.set_title(", ".join(counts), size=9.5)
+        ax.set(xlim=(-1.4, 1.4), ylim=(-1.4, 1.4))  # room for the tags
         drawings.append(
             {
                 "names": names,
@@ -110,29 +116,3 @@ def _refine(graphs: list[list[list[int]]]) -> list[list[list[int]]]:
 
 def _shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-
-
-def _draw(
-    ax: Axes,
-    ring: style.Array,
-    names: list[str],
-    neighbours: list[list[int]],
-    colours: list[int],
-) -> None:
-    points = _RING * ring
-    for i, (name, colour) in enumerate(zip(names, colours, strict=True)):
-        for j in neighbours[i]:
-            if j > i:
-                ax.plot(*points[[i, j]].T, color=style.COLOURS["MLP"], zorder=1)
-        (x, y), fill = points[i], _PALETTE[colour]
-        ax.add_patch(Circle((x, y), _RADIUS, fc=fill, ec=style.INK, zorder=2))
-        letter, ink = ascii_uppercase[colour], style.ink_on(fill)
-        ax.text(x, y, letter, color=ink, size=14, ha="center", va="center_baseline")
-        x, y = _NAMES * ring[i]
-        ax.text(x, y, name, size=11, ha="center", va="center", **style.literal())
-    counts = [f"{n} {ascii_uppercase[c]}" for c, n in sorted(Counter(colours).items())]
-    lines = [",  ".join(counts[start : start + 4]) for start in (0, 4)]
-    ax.text(0, _WIDTH / 2, "\n".join(lines).strip(), size=13, ha="center", va="top")
-    half = _WIDTH / 2
-    ax.set(xlim=(-half, half), ylim=(half + 25, -half), aspect="equal")
-    ax.set_axis_off()

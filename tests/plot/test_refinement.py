@@ -130,7 +130,7 @@ def test_the_still_picture_has_the_scripts_letters(tab, show, monkeypatch):
     rounds = re.search(r"after (\d) round", tab.locator("img").get_attribute("alt"))[1]
     tab.get_by_role("slider").fill(rounds)
     for ax, side in zip(plt.gcf().axes, sides(tab), strict=True):
-        assert [text.get_text() for text in ax.texts[:-1:2]] == letters(side)
+        assert [text.get_text() for text in ax.texts[1::2]] == letters(side)
 
 
 def test_it_fits_a_phone_and_speaks_chinese_with_any_names(tab, show):
