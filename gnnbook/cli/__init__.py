@@ -18,6 +18,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+import gnnbook
 from gnnbook.cli.flags import Device, Edges, Json, Nodes, Seed, flag, usable, with_flags
 from gnnbook.papers import reports
 from gnnbook.papers import reproduce as reproducing
@@ -38,21 +39,9 @@ app = typer.Typer(
 )
 
 
-class Dataset(StrEnum):
-    karate = "karate"
-    cora = "cora"
-    citeseer = "citeseer"
-
-
-class Model(StrEnum):
-    gcn = "gcn"
-    gat = "gat"
-    cheb = "cheb"
-    mlp = "mlp"
-    propagation = "propagation"
-
-
-Method = StrEnum("Method", {name: name for name in LINK_METHODS})  # type: ignore[misc]
+Dataset = StrEnum("Dataset", ["karate", "cora", "citeseer"])
+Model = StrEnum("Model", ["gcn", "gat", "cheb", "mlp", "propagation"])
+Method = StrEnum("Method", list(LINK_METHODS))  # type: ignore[misc]
 
 Table = Annotated[Path | None, Option(help="A CSV file. By default, print.")]
 Seeds = Annotated[int | None, Option(min=1, max=10**6, help="The number of runs.")]
@@ -64,9 +53,7 @@ def info(
     *, edges: Edges, nodes: Nodes = None, as_json: Json = False, reading: dict[str, Any]
 ) -> None:
     """Read your graph, and say what was guessed and found."""
-    from gnnbook.tables.reading.network import read
-
-    network = read(edges, nodes, **reading)
+    network = gnnbook.read(edges, nodes, **reading)
     print(json.dumps(network.counts | {"notes": network.notes}) if as_json else network)
 
 
@@ -104,13 +91,12 @@ def train(
 
     from gnnbook.tables.learning.labelled import learn, require_result_folder
     from gnnbook.tables.learning.wording import describe
-    from gnnbook.tables.reading.network import read
 
     LearnOptions(**learning)  # refuse bad flags now, and not after reading the files
     where = usable(device)
     if out is not None:
         require_result_folder(out)
-    network = read(edges, nodes, **reading)
+    network = gnnbook.read(edges, nodes, **reading)
     _say(network)
     with _saying_notes():
         result = learn(
@@ -138,10 +124,8 @@ def predict(
     reading: dict[str, Any],
 ) -> None:
     """Predict for every node of your graph with a saved model."""
-    from gnnbook.tables.learning import labelled
-
     with _saying_notes():
-        table = labelled.predict(folder, edges, nodes, **reading)
+        table = gnnbook.predict(folder, edges, nodes, **reading)
     _deliver(table, out)
 
 
@@ -221,9 +205,8 @@ def main() -> None:
         sys.exit(f"Error: {str(error) or 'Out of memory.'}")
 
 
-def _say(*lines: object) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
+def _say(text: object) -> None:
+    print(text, file=sys.stderr)
 
 
 @contextmanager
@@ -246,11 +229,10 @@ def _read_for(
 ) -> Any:
     """Read the graph, once it is clear that the result has somewhere to go."""
     from gnnbook.tables import output
-    from gnnbook.tables.reading import network
 
     if out is not None:
         output.require_own_table(out, header, whole=False)
-    found = network.read(edges, nodes, **reading)
+    found = gnnbook.read(edges, nodes, **reading)
     _say(found)
     return found
 
