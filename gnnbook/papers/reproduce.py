@@ -34,10 +34,6 @@ def select_rows(recipes: Sequence[str], seeds: int | None) -> list[Row]:
     ]
 
 
-def partial_file(out: Path) -> Path:
-    return out.with_name(f"{out.name}.partial")
-
-
 def reproduce(
     rows: Sequence[Row], out: Path, device: torch.device, workers: int
 ) -> Results:
@@ -47,7 +43,8 @@ def reproduce(
     continues. Runs made with other versions or hardware are not continued.
     """
     results.read(out)  # refuse a foreign file now, and not after an hour
-    done, here = results.read(partial_file(out)), results.environment(device)
+    partial = out.with_name(f"{out.name}.partial")
+    done, here = results.read(partial), results.environment(device)
     jobs: list[Job] = []
     for row in rows:
         _load(row.dataset)
@@ -61,12 +58,12 @@ def reproduce(
         first = len(by_dataset[row.dataset]["epochs"])
         jobs += [(row, seed, device) for seed in range(first, row.seeds)]
 
-    results.write(partial_file(out), done)
+    results.write(partial, done)
     with tqdm(total=len(jobs), unit="run", leave=False) as bar:
         for (row, _, _), outcome in zip(jobs, _run_all(jobs, workers), strict=True):
             for name, value in zip(_per_seed(row), outcome, strict=True):
                 done[row.recipe][row.dataset][name].append(value)
-            results.write(partial_file(out), done)
+            results.write(partial, done)
             bar.set_description(f"{row.recipe} on {row.dataset}", refresh=False)
             bar.update()
 
@@ -78,9 +75,9 @@ def reproduce(
         finished.setdefault(row.recipe, {})[row.dataset] = entry
     results.write(out, finished)
     if any(done.values()):  # from an interrupted call that asked for other rows
-        results.write(partial_file(out), done)
+        results.write(partial, done)
     else:
-        partial_file(out).unlink()
+        partial.unlink()
     return finished
 
 

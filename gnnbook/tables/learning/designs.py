@@ -14,6 +14,7 @@ from gnnbook.graph import Graph
 from gnnbook.layers import GATLayer, GCNLayer
 from gnnbook.models import GAT, GCN, MLP, LinearLayer, Stack
 from gnnbook.tables.learning.label_propagation import LabelPropagation, unweighted
+from gnnbook.tables.phrases import counted
 
 _HEADS = 4
 _LAYERS: dict[str, MakeLayer] = {
@@ -63,9 +64,7 @@ class Design:
             return f"label propagation, with a restart of {self.restart:g}"
         shape = f"two layers of width {self.width}"
         if self.blocks:
-            shape = (
-                f"{self.blocks} block{'s' * (self.blocks > 1)} of width {self.width}"
-            )
+            shape = f"{counted(self.blocks, 'block')} of width {self.width}"
         extras = {
             "a matrix for the node itself": self.own_matrix,
             "batch normalization": self.normalize,

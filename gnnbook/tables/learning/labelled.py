@@ -130,10 +130,17 @@ def learn(
             ``split``, ``val`` and ``test``, as on the command line. Lists of columns
             may be lists.
     """
-    notes: list[str] = []
-    problem = _prepare(
-        network, model, LearnOptions(label=label, **options), seed, notes
-    )
+    chosen, notes = LearnOptions(label=label, **options), list[str]()
+    if not isinstance(network, Network):
+        raise TypeError(
+            f"learn needs a Network, not a {type(network).__name__}. Call "
+            "learn(read(edges, nodes))."
+        )
+    require_choice("--model", model, MODELS)
+    require_trainable(network, model)
+    if saving.is_weighted(network) and model not in saving.USE_WEIGHTS:
+        notes.append(f"{model.upper()} ignores the edges' weights.")
+    problem = pose(network, chosen, seed, notes)
     require_positive(seeds=seeds)
     for note in notes:
         _log.info(note)
@@ -190,22 +197,6 @@ def require_trainable(network: Network, kind: str) -> None:
             "edges. Use a part of it, or PyTorch Geometric's samplers."
         )
     saving.require_usable_weights(kind, network)
-
-
-def _prepare(
-    network: Network, kind: str, options: LearnOptions, seed: int, notes: list[str]
-) -> Problem:
-    """Everything that can be refused before the training starts."""
-    if not isinstance(network, Network):
-        raise TypeError(
-            f"learn needs a Network, not a {type(network).__name__}. Call "
-            "learn(read(edges, nodes))."
-        )
-    require_choice("--model", kind, MODELS)
-    require_trainable(network, kind)
-    if saving.is_weighted(network) and kind not in saving.USE_WEIGHTS:
-        notes.append(f"{kind.upper()} ignores the edges' weights.")
-    return pose(network, options, seed, notes)
 
 
 def _solve(

@@ -228,9 +228,7 @@ def _typed(nodes: Table, column: str, classes: list[str]) -> list[Any]:
     typed: dict[str, Any] = {}
     for value in nodes.frame[column].dropna().tolist():
         if isinstance(value, int | float) and value % 1 == 0:
-            typed[cells.key_of(value)] = (
-                value if value is True or value is False else int(value)
-            )
+            typed[cells.key_of(value)] = value if isinstance(value, int) else int(value)
     return [typed.get(name, name) for name in classes]
 
 

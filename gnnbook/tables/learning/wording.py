@@ -17,6 +17,7 @@ _METRICS = {
     "log_r2": "R² on the log scale",
     "micro_f1": "micro-F1",
 }
+_PERCENT = ("accuracy", "micro_f1")
 _BESIDE = {"auc": ["ap", "accuracy"], "accuracy": ["auc", "ap"]}
 _EDGES = {
     True: "The graph helps: {} beats what ignores the edges by more than the noise.",
@@ -80,12 +81,8 @@ def _line(name: str, scores: dict[str, Any], judged: str) -> str:
     found = scores[f"test_{judged}"]
     text = f"  {name:18}{_number(judged, found['mean']):>7}"
     if len(found["runs"]) > 1:
-        percent = _number(judged, 0).endswith("%")
-        text += (
-            f" (sd {100 * found['std']:.1f})"
-            if percent
-            else f" (sd {found['std']:.3f})"
-        )
+        sd = found["std"]
+        text += f" (sd {100 * sd:.1f})" if judged in _PERCENT else f" (sd {sd:.3f})"
     others = [
         f"{_METRICS.get(metric, 'AP')} {_number(metric, other['mean'])}"
         for metric in _BESIDE.get(judged, [])
@@ -100,5 +97,4 @@ def _line(name: str, scores: dict[str, Any], judged: str) -> str:
 
 
 def _number(metric: str, value: float) -> str:
-    percent = metric in ("accuracy", "micro_f1")
-    return f"{value:.1%}" if percent else f"{round(value, 3) + 0:.3f}"
+    return f"{value:.1%}" if metric in _PERCENT else f"{round(value, 3) + 0:.3f}"
