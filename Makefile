@@ -20,15 +20,15 @@ handouts: $(READY)
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadscope -m "not site" $(PYTEST_OPTIONS)
 
-# Builds both editions, and tries the pages in Chromium and the notebooks in JupyterLab.
+# Builds both editions, and tries the pages, the figures and JupyterLab in Chromium.
 test-site: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadscope -m site tests/book $(PYTEST_OPTIONS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadscope -m site tests $(PYTEST_OPTIONS)
 
 # The package's quick tests, with the oldest libraries that pyproject.toml allows.
 # They use what their own, newer dependencies have deprecated.
 test-lowest: $(LOWEST)/.installed
 	PYTHONPATH=$(CURDIR)/$(LOWEST) OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 tests \
-		--ignore tests/book --ignore tests/project -m "not needs_data" \
+		--ignore tests/book --ignore tests/project -m "not needs_data and not site" \
 		-W ignore::DeprecationWarning $(PYTEST_OPTIONS)
 
 lint: $(READY)

@@ -20,13 +20,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "needs_data(*names): downloads these data sets")
-    config.addinivalue_line("markers", "site: needs the built pages or JupyterLab")
+    config.addinivalue_line("markers", "site: needs the built pages or a browser")
     # The first import on a machine builds a font cache, and says so on stderr.
     import matplotlib.font_manager  # noqa: F401
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    if {"site", "lab"} & set(getattr(item, "fixturenames", ())):
+    if {"site", "lab", "browser"} & set(getattr(item, "fixturenames", ())):
         item.add_marker("site")
 
 
