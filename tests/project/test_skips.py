@@ -7,18 +7,27 @@ from pathlib import Path
 
 import pytest
 
-PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
-NEED_DATA = ["tests/datasets/test_published.py::test_planetoid"]
+PYTEST = [
+    sys.executable,
+    "-m",
+    "pytest",
+    "-p",
+    "no:cacheprovider",
+    "--assert=plain",
+    "--tb=line",
+]
+NEED_DATA = ["tests/cli/test_commands.py::test_the_published_figure_stands_beside_ours"]
 NEED_DATA += ["book/en/10-papers.ipynb"]
 
 
 @pytest.mark.parametrize(("options", "status"), [([], 0), (["--no-skips"], 1)])
 def test_missing_data(options, status, tmp_path):
-    (tmp_path / "file").touch()  # nothing can be stored here, so nothing is fetched
+    # Only HTTP is spoken, so this mirror fails at once, and without a connection.
+    nowhere = {"GNNBOOK_DATA": str(tmp_path), "GNNBOOK_MIRROR": tmp_path.as_uri()}
     result = subprocess.run(
         [*PYTEST, *options, *NEED_DATA],
         cwd=Path(__file__).parents[2],
-        env=os.environ | {"GNNBOOK_DATA": str(tmp_path / "file")},
+        env=os.environ | nowhere,
         capture_output=True,
         text=True,
     )
