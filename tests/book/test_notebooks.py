@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
 import nbformat
@@ -15,10 +16,15 @@ from gnnbook.plot.embedded import script
 from gnnbook.teaching.solutions import MARK
 
 
-def cells(page, kind=None):
+@cache
+def validated(page):
     notebook = nbformat.read(ROOT / f"{page}.ipynb", as_version=4)
     nbformat.validate(notebook)
-    return [cell for cell in notebook.cells if kind in (None, cell.cell_type)]
+    return notebook
+
+
+def cells(page, kind=None):
+    return [cell for cell in validated(page).cells if kind in (None, cell.cell_type)]
 
 
 def tags(cell):
@@ -37,7 +43,8 @@ def test_the_contents_list_every_page():
 
 def test_a_plain_pytest_run_compares_every_code_cell(pytestconfig):
     assert pytestconfig.option.nbval and not pytestconfig.option.nbval_lax
-    command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-k", "ipynb"]
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-q"]
+    command += ["--ignore-glob=*.py", "--assert=plain"]  # both only save time
     listing = subprocess.check_output(command, cwd=ROOT, text=True)
     collected = Counter(re.findall(r"^(\S+)\.ipynb::", listing, re.MULTILINE))
     english = [page for page in NOTEBOOKS if page.startswith("book/en/")]

@@ -1,9 +1,11 @@
 """The command line, on the built-in and downloaded data."""
 
+import io
 import json
 import signal
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from statistics import fmean, stdev
 
 import pytest
@@ -11,6 +13,7 @@ from commands import fails, succeeds
 from processes import python
 
 from gnnbook import karate_club, train_recipe
+from gnnbook.cli import main
 
 
 def test_bare_train_uses_the_karate_club():
@@ -20,7 +23,8 @@ def test_bare_train_uses_the_karate_club():
 
 
 @pytest.mark.parametrize("model", ["gat", "cheb", "mlp"])
-def test_json_holds_each_seeds_fraction(model):
+def test_json_holds_each_seeds_fraction(model, monkeypatch):
+    monkeypatch.setattr("gnnbook.papers.recipes._EPOCHS_WITHOUT_VALIDATION", 20)
     output = succeeds("train", "--model", model, "--seeds", 2, "--seed", 5, "--json")
     accuracy = json.loads(output)["test_accuracy"]
     runs = accuracy["runs"]
@@ -37,7 +41,7 @@ def test_the_published_figure_stands_beside_ours():
 def test_reproduce_in_two_processes(tmp_path):
     out = tmp_path / "new" / "results.json"
     command = ["reproduce", "mlp", "--seeds", 2, "--jobs", 2, "--out", out]
-    assert "published 46.5%" in python("-m", "gnnbook", *command).stdout
+    assert "published 46.5%" in succeeds(*command)
     stored = json.loads(out.read_text())["results"]["mlp"]
     assert [len(row["test_accuracy"]) for row in stored.values()] == [2, 2]
 
@@ -56,10 +60,16 @@ def test_mistakes_get_a_message(arguments, cause):
     assert cause in fails(*arguments)
 
 
-def test_a_redirected_table_is_utf_8(file):
-    edges = file("from,to\n张三,b\nb,c\n")
-    command = ["-m", "gnnbook", "communities", "--edges", edges]
-    assert "张三" in python(*command, PYTHONIOENCODING="cp1252").stdout
+def test_a_redirected_table_is_utf_8(file, monkeypatch):
+    edges, piped = file("from,to\n张三,b\nb,c\n"), io.BytesIO()
+    monkeypatch.setattr(sys, "argv", ["gnnbook", "communities", "--edges", str(edges)])
+    with (
+        io.TextIOWrapper(piped, "cp1252", write_through=True) as stdout,
+        redirect_stdout(stdout),
+    ):
+        with pytest.raises(SystemExit) as ended:
+            main()
+        assert not ended.value.code and "张三".encode() in piped.getvalue()
 
 
 def test_workers_end_when_the_main_process_is_killed():

@@ -32,9 +32,10 @@ def grown(name):
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def trained(tmp_path_factory, small_search):
     folder = tmp_path_factory.mktemp("trained") / "out"
-    report = succeeds("train", *FILES, *GENRE, "--out", folder, "--json")
+    with small_search(epochs=30):
+        report = succeeds("train", *FILES, *GENRE, "--out", folder, "--json")
     return folder, json.loads(report)
 
 
@@ -105,7 +106,7 @@ def test_neither_test_labels_nor_row_order_change_the_model(quick):
     assert_frame_equal(first, second, check_exact=True)
 
 
-def test_without_features_new_nodes_are_explained(quick):
+def test_without_features_new_nodes_are_explained(hasty):
     result = learn(read(LOANS, BOOKS), "genre", features="none", seeds=1)
     expected = result.predictions.drop(columns=["label", "split"])
     assert_frame_equal(predict(result, LOANS, BOOKS), expected)
@@ -127,7 +128,7 @@ def test_the_verdict(quick, homophily, noise, helps, words):
     assert result.predictions["label"].tolist() == data.y.tolist()
 
 
-def test_names_in_any_script_are_drawn_without_a_warning(quick, tmp_path):
+def test_names_in_any_script_are_drawn_without_a_warning(hasty, tmp_path):
     names = {"crime": "=犯罪", "history": "$a$_{", "science": "\U00013000"}
     books = table(BOOKS).replace({"genre": names})
     learn(read(LOANS, books), "genre", seeds=1).save(tmp_path / "out")
@@ -136,7 +137,7 @@ def test_names_in_any_script_are_drawn_without_a_warning(quick, tmp_path):
 
 
 def test_earlier_results_and_other_files_stay_whole(
-    trained, quick, tmp_path, monkeypatch
+    trained, hasty, tmp_path, monkeypatch
 ):
     folder = shutil.copytree(trained[0], tmp_path / "out")
 
@@ -217,7 +218,7 @@ def test_a_gap_in_the_description_is_refused_or_harmless(name, tmp_path):
 
 
 @pytest.mark.parametrize("first", ["800", "800,5"])
-def test_predict_reads_numbers_as_training_did(quick, file, tmp_path, first):
+def test_predict_reads_numbers_as_training_did(hasty, file, tmp_path, first):
     """Told by a flag, or by a fraction that the later file lacks."""
 
     def nodes(first):
@@ -247,7 +248,7 @@ def test_one_label_per_class_gives_predictions_and_no_score(quick, tmp_path, nam
     result.save(tmp_path / "out")
 
 
-def test_learning_leaves_the_random_state_alone(quick):
+def test_learning_leaves_the_random_state_alone(hasty):
     before = torch.get_rng_state()
     learn(read(LOANS, BOOKS), "genre", seeds=1)
     assert torch.equal(torch.get_rng_state(), before)
@@ -287,7 +288,7 @@ def test_mistakes_on_the_command_line(trained, file):
         assert cause in fails(*arguments)
 
 
-def test_the_commands_say_their_notes_as_plain_lines(trained, quick):
+def test_the_commands_say_their_notes_as_plain_lines(trained, hasty):
     notes = said("train", *FILES, *GENRE, "--seeds", 1).splitlines()
     assert all(notes.count(note) == 1 for note in trained[1]["notes"])
     lines = said("predict", trained[0], *FILES).splitlines()
