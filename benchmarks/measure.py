@@ -63,7 +63,11 @@ def on_one_graph(contender: str, kind: str, size: str) -> Callable[[], None]:
 
 
 def on_molecules(contender: str, kind: str) -> Callable[[], None]:
-    _, outputs, optimizer = batches.CONTENDERS[contender](kind, gnnbook.lipophilicity())
+    samples = [  # without the bonds' features, which neither layer reads
+        (gnnbook.Graph.from_edge_index(graph.to_edge_index()[0], len(x)), x, y)
+        for graph, x, y in gnnbook.lipophilicity()
+    ]
+    _, outputs, optimizer = batches.CONTENDERS[contender](kind, samples)
 
     def epoch() -> None:
         for output, y in outputs():

@@ -238,14 +238,11 @@ class Graph:
 
         g = nx.Graph() if is_symmetric(self, self._features) else nx.DiGraph()
         g.add_nodes_from(self._nodes)
-        ends = [
-            [self._nodes[n] for n in end] for end in self.to_edge_index()[0].tolist()
-        ]
+        pairs = self.to_edge_index()[0].T.tolist()
         for name, values in ("weight", self._weights), ("features", self._features):
             if values is not None:
-                g.add_weighted_edges_from(
-                    zip(*ends, values.tolist(), strict=True), name
-                )
+                for (j, i), value in zip(pairs, values.tolist(), strict=True):
+                    g.add_edge(self._nodes[j], self._nodes[i], **{name: value})
         return g
 
     def __deepcopy__(self, _: object) -> Graph:
@@ -276,10 +273,8 @@ class Graph:
         """A, for features of that dtype. With it, the graph keeps the transpose."""
 
         def build() -> Matrix:
-            weights = self._weights.to(at_least_single(dtype))
-            return Matrix(
-                self._pattern, weights.squeeze(1) if weights.ndim > 1 else weights
-            )
+            w = self._weights.to(at_least_single(dtype))
+            return Matrix(self._pattern, w.squeeze(1) if w.ndim > 1 else w)
 
         return self._remember(dtype, build)
 
@@ -306,9 +301,8 @@ def detached(graph: Graph) -> Graph:
     """Cut off from whatever computed its weights and features."""
     if not _is_learned(graph):
         return graph
-    pattern, weights, dtype, features = edges_of(graph)
-    features = None if features is None else features.detach()
-    return Graph(graph._nodes, pattern, weights.detach(), dtype, features)
+    parts: Any = (p.detach() if isinstance(p, Tensor) else p for p in edges_of(graph))
+    return Graph(graph._nodes, *parts)
 
 
 def _is_learned(graph: Graph) -> bool:

@@ -39,9 +39,8 @@ def aggregate(graph: Graph, x: Tensor) -> Tensor:
         return a.times(x)
     weights = a.weights.reshape(*a.weights.shape, *[1] * (x.ndim - a.weights.ndim))
     messages = weights * x[graph.senders]  # A_ij x_j: (E, ...)
-    return (
-        messages.new_zeros(x.shape).index_add(0, graph.receivers, messages).to(x.dtype)
-    )
+    out = messages.new_zeros(x.shape).index_add(0, graph.receivers, messages)  # Σ_j
+    return out.to(x.dtype)
 
 
 def _once_per_graph(step: Callable[[Graph], Graph]) -> Callable[[Graph], Graph]:

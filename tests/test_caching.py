@@ -1,6 +1,7 @@
 """A graph remembers constant results, and never anything that could go stale."""
 
 import weakref
+from copy import deepcopy
 
 import pytest
 import reference
@@ -87,3 +88,36 @@ def test_learned_weights_follow_the_optimizer(fused):
     dense = learn(lambda w: reference.gcn(layer, x, CASE.matrix(w), CASE.mask))
     assert_close(ours, dense)
     assert (ours[0] != CASE.weights).all()
+
+
+@pytest.mark.parametrize("fused", [False, True])
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda w: CASE.graph().with_weights(w),
+        lambda w: CASE.graph().with_weights(w + 1),
+        lambda w: CASE.graph().with_weights(w.sigmoid()),
+    ],
+)
+def test_a_snapshot_of_weights_that_have_moved_on_is_refused(build, fused):
+    weights, x = torch.nn.Parameter(CASE.weights), randn(4, 3)
+    graph, optimizer = build(weights), torch.optim.Adam([weights], fused=fused)
+    aggregate(graph, x).sum().backward()
+    optimizer.step()
+    with pytest.raises(RuntimeError, match=r"with_weights.*on every forward pass"):
+        aggregate(graph, x).sum().backward()
+
+
+def test_a_snapshot_serves_many_passes_while_the_weights_stand_still():
+    weights, x = torch.nn.Parameter(CASE.weights), randn(4, 3)
+    graph = CASE.graph().with_weights(weights)
+    for node in range(4):
+        aggregate(graph, x)[node].sum().backward()
+    assert_close(weights.grad, x[graph.senders].sum(dim=1))
+
+
+def test_a_deep_copy_of_attention_has_its_values_and_no_history():
+    alpha = GATLayer(3, 2, heads=2).attention(randn(4, 3), CASE.graph())
+    copied = deepcopy(alpha)
+    assert_close(copied.to_dense(), alpha.to_dense())
+    assert alpha.weights.requires_grad and not copied.weights.requires_grad

@@ -176,6 +176,18 @@ def test_parallel_networkx_edges_are_one_edge():
     assert triples(graph) == [(1, 0, 1), (0, 1, 1)]
 
 
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+def test_parallel_networkx_edges_lose_no_weight_unasked(kind):
+    g = kind([(0, 1, {"w": 2}), (0, 1, {"w": 2})])
+    for options in {"weight": "w"}, {"edge_features": "w"}:
+        with pytest.raises(ValueError, match=r"parallel edges \(0, 1\).*combine='sum'"):
+            Graph.from_networkx(g, **options)
+    for combine, merged in ("sum", 4), ("mean", 2), ("max", 2):
+        graph = Graph.from_networkx(g, weight="w", combine=combine)
+        assert graph.to_dense()[1, 0] == merged
+    assert Graph.from_networkx(g, combine="sum").to_dense()[1, 0] == 2
+
+
 @each_case
 def test_to_networkx(case):
     g, a = case.graph().to_networkx(), case.matrix()
@@ -317,9 +329,9 @@ def test_from_edges_errors(pairs, options, error, message):
     ("edge_index", "size", "error", "message"),
     [
         ([[0, 1], [1, 2], [2, 0]], 3, ValueError, r"not \(3, 2\).*edge_index\.T"),
-        ([[0], [3]], 3, ValueError, "3, which is out of range.*Raise num_nodes"),
+        ([[0], [3]], 3, ValueError, "3, which is out of range.*below num_nodes"),
         ([[-1], [0]], 3, ValueError, "-1, which is out of range.*0 to 2"),
-        ([[0.0], [1.0]], 3, TypeError, r"integers.*\.long\(\)"),
+        ([[0.0], [1.0]], 3, TypeError, "must hold integers"),
         *(
             ([[0], [1]], size, ValueError, r"num_nodes must be an integer.*len\(x\)")
             for size in (-1, 2.0, None)
@@ -354,7 +366,7 @@ def test_a_missing_networkx_weight_is_named():
     ("weights", "message"),
     [
         (torch.ones(2), "4 edges.*an undirected edge has two entries"),
-        (torch.ones(4, 1, 1), r"\(E,\), or \(E, heads\)"),
+        (torch.ones(4, 1, 1), r"\(E,\), or \(E, columns\)"),
         ([[1, 1], [1, inf], [1, 1], [1, 1]], r"\('a', 'b'\) is inf"),
     ],
 )
@@ -383,7 +395,7 @@ def test_find_edges_brings_values_into_the_graphs_order():
         ([3], [0], ValueError, "senders holds 3, which is out of range"),
         ([0], [-1], ValueError, "receivers holds -1"),
         ([0, 1], [1], ValueError, "each edge needs one of both"),
-        (["a"], ["b"], TypeError, r"positions, not ids: graph\.nodes\.index"),
+        (["a"], ["b"], TypeError, "not positions in graph.nodes, pass ids=True"),
         ([0.5], [1], TypeError, "must hold integers"),
     ],
 )
@@ -391,6 +403,17 @@ def test_edges_that_cannot_be_found(senders, receivers, error, message):
     graph = Graph.from_edges([("a", "b"), ("b", "c")], directed=True)
     with pytest.raises(error, match=message):
         graph.find_edges(senders, receivers)
+
+
+def test_edges_by_integer_ids_that_are_not_the_positions():
+    graph = Graph.from_edges([(1, 2), (2, 3), (3, 4)], directed=True)
+    with pytest.warns(UserWarning, match="read as positions.*ids=True") as caught:
+        assert graph.find_edges([1], [2]).tolist() == [1]
+    assert caught[0].filename == __file__
+    assert graph.find_edges([1], [2], ids=False).tolist() == [1]
+    assert graph.find_edges([1, 3], [2, 4], ids=True).tolist() == [0, 2]
+    named = Graph.from_edges([("ann", "bo"), ("bo", "cy")], directed=True)
+    assert named.find_edges("bo", "cy", ids=True).item() == 1
 
 
 @pytest.mark.parametrize("options", [{}, {"directed": True}, {"weights": [2]}])

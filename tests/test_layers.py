@@ -20,7 +20,7 @@ from torch.func import functional_call
 from torch.testing import assert_close
 from torch_geometric.nn import GATConv, GCNConv
 
-from gnnbook import GATLayer, GCNLayer, Graph
+from gnnbook import GATLayer, GATv2Layer, GCNLayer, Graph, community_graph
 
 SIX = CASES["six nodes"]
 each_layer = pytest.mark.parametrize(
@@ -221,7 +221,7 @@ WITH_NAN = torch.ones(6, 3).index_fill(0, torch.tensor(4), nan)
     [
         (torch.ones(5, 3), "has 6 nodes. Give one row per node"),
         (torch.ones(6, 4), r"3 feature columns.*in_features=x\.shape\[1\]"),
-        (torch.ones(6), r"x\[:, None\]"),
+        (torch.ones(6), "Make a single feature a column"),
         (WITH_NAN, r"NaN.*x\[4, 0\].*Fill in"),
         (WITH_NAN.to_sparse(), r"NaN.*x\[4, 0\].*Fill in"),
     ],
@@ -252,3 +252,19 @@ def test_a_tensor_where_the_graph_belongs(build):
 def test_bad_settings(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+@pytest.mark.parametrize("kind", [GATLayer, GATv2Layer])
+def test_gradients_are_the_same_in_every_run_on_several_threads(kind):
+    """Those of ``t[i]`` are not, since its backward pass adds in any order."""
+    data, layer = community_graph(2000), kind(16, 2, heads=8)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        first, *others = (
+            torch.autograd.grad(layer(data.x, data.graph).square().sum(), layer.weight)
+            for _ in range(5)
+        )
+    finally:
+        torch.set_num_threads(threads)
+    assert_close(others, [first] * 4, rtol=0, atol=0)

@@ -18,7 +18,9 @@ class LargestTensor(TorchDispatchMode):
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         result = function(*args, **(kwargs or {}))
         for tensor in result if isinstance(result, tuple | list) else [result]:
-            is_dense = isinstance(tensor, torch.Tensor) and not tensor.is_sparse
+            is_dense = (
+                isinstance(tensor, torch.Tensor) and tensor.layout == torch.strided
+            )
             if is_dense and tensor.dtype != torch.uint8:  # deepcopy moves raw bytes
                 self.size = max(self.size, tensor.numel())
         return result
@@ -28,9 +30,7 @@ class LargestTensor(TorchDispatchMode):
 @pytest.mark.parametrize(
     ("build", "heads"), [(lambda n: GCN(n, 32, 3), 1), (lambda n: GAT(n, 4, 3), 8)]
 )
-def test_nothing_is_nodes_by_nodes_or_edges_by_width(
-    build, heads, features
-):
+def test_nothing_is_nodes_by_nodes_or_edges_by_width(build, heads, features):
     nodes, degree, width = 2000, 20, 32
     with LargestTensor() as largest:
         data = community_graph(nodes, mean_degree=degree)

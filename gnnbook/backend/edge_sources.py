@@ -67,9 +67,7 @@ def read_edge_index(edge_index: Any, num_nodes: int) -> tuple[Nodes, Tensor]:
             "number of feature rows, len(x)."
         )
     ids = tuple(range(num_nodes))
-    mend = (
-        "Give integers below num_nodes, or use Graph.from_edges, which takes any ids."
-    )
+    mend = "Give integers below num_nodes, or any ids to Graph.from_edges."
     return ids, read_positions(ends, "edge_index", ids, False, mend)
 
 

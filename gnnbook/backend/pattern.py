@@ -69,10 +69,8 @@ class SquarePattern(Pattern):
         columns = torch.cat([block.columns for block in blocks])
         sizes = rows.new_tensor([block.size for block in blocks])
         counts = rows.new_tensor([block.rows.shape[0] for block in blocks])
-        shift, owner = (
-            (sizes.cumsum(0) - sizes).repeat_interleave(counts),
-            torch.repeat_interleave(sizes),
-        )
+        shift = (sizes.cumsum(0) - sizes).repeat_interleave(counts)
+        owner = torch.repeat_interleave(sizes)
         return cls(rows + shift, columns + shift, len(owner)), owner
 
     def codes(self) -> Tensor:

@@ -1,9 +1,9 @@
 """Sparse products and their gradients.
 
-None builds a tensor of size edges × width, unless it is traced. Three findings on CPUs
-shape the code. ``embedding_bag`` is the fastest way to sum gathered rows. A fresh large
-tensor costs more than a pass over an old one, so work is done in place. And a backward
-pass should sum over the transposed pattern, not scatter.
+None builds a tensor of size edges × width, unless it is traced or on Apple's MPS. Three
+findings on CPUs shape the code. ``embedding_bag`` is the fastest way to sum gathered
+rows, and ``sampled_addmm`` to take their dot products. And a backward pass should sum
+over the transposed pattern, not scatter.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ class Matrix:
 
 def entry_dots(pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
     """left[i] · right[j] for each entry (i, j): two of (N, [K,] F) to (E, [K])."""
-    if is_traced() or left.is_mps or not (len(pattern) and left.numel()):
+    if is_traced() or lacks_kernels(left) or not (len(pattern) and left.numel()):
         return (left[pattern.rows] * right[pattern.columns]).sum(dim=-1)
     if left.ndim == 2:
         return entry_dots(pattern, left[:, None], right[:, None])[:, 0]
@@ -76,21 +76,13 @@ def row_sums(pattern: Pattern, values: Tensor) -> Tensor:
     return _bags(pattern.row_starts, every, values)
 
 
-def gather(table: Tensor, index: Tensor) -> Tensor:
-    """table[index] for a table (N, K). A single column is much faster as a vector."""
-    if table.shape[1] != 1 or table.requires_grad or is_traced():
-        return table.contiguous().index_select(0, index)
-    out = table.new_empty(len(index), 1)  # not a view, so callers may write to it
-    torch.index_select(table[:, 0].contiguous(), 0, index, out=out[:, 0])
-    return out
-
-
 def _as_table(values: Tensor) -> Tensor:
     return values.reshape(len(values), values.shape[1:].numel())
 
 
-def lacks_bags(tensor: Tensor) -> bool:
-    return tensor.is_mps and torch.__version__ < "2.10"
+def lacks_kernels(tensor: Tensor) -> bool:
+    """MPS has no ``sampled_addmm``, and no ``embedding_bag`` before torch 2.10."""
+    return tensor.is_mps
 
 
 def _bags(
@@ -100,7 +92,7 @@ def _bags(
     if not table.numel() or not index.numel():
         return table.new_zeros(len(starts), table.shape[1])
     table, weights = _bare(table), None if weights is None else _bare(weights)
-    if lacks_bags(table):
+    if lacks_kernels(table):
         bag = torch.searchsorted(starts, torch.arange(len(index)).to(index), right=True)
         sent = table[index] if weights is None else weights[:, None] * table[index]
         return reduce_rows(sent, bag - 1, len(starts), "sum")
@@ -126,10 +118,8 @@ def _multiply(pattern: Pattern, weights: Tensor, x: Tensor) -> Tensor:
         return _bags(pattern.row_starts, pattern.columns, x, weights)
     out = x.new_empty(pattern.size, *x.shape[1:])
     for heads, starts, columns in _head_groups(pattern, x.shape[1]):
-        sums = _bags(
-            starts, columns, x[:, heads].flatten(0, 1), weights[:, heads].T.flatten()
-        )
-        by_head = out[:, heads].transpose(0, 1)
+        table, by_head = x[:, heads].flatten(0, 1), out[:, heads].transpose(0, 1)
+        sums = _bags(starts, columns, table, weights[:, heads].T.flatten())
         by_head.copy_(sums.view_as(by_head))
     return out
 
@@ -160,10 +150,8 @@ class _EntryDots(torch.autograd.Function):
     def forward(ctx: Any, pattern: Pattern, left: Tensor, right: Tensor) -> Tensor:
         ctx.pattern = pattern
         ctx.save_for_backward(left, right)
-        dots, dtype = (
-            left.new_empty(len(pattern), left.shape[1]),
-            at_least_single(left.dtype),
-        )
+        dots = left.new_empty(len(pattern), left.shape[1])
+        dtype = at_least_single(left.dtype)
         for heads, starts, columns in _head_groups(pattern, left.shape[1]):
             one = left[:, heads].transpose(0, 1).flatten(0, 1).to(dtype).contiguous()
             other = right[:, heads].flatten(0, 1).to(dtype).contiguous()

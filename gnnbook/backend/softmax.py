@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from gnnbook.backend.pattern import Pattern
-from gnnbook.backend.products import gather, row_sums
+from gnnbook.backend.products import row_sums
 from gnnbook.backend.reductions import at_least_single
 from gnnbook.backend.tracing import is_traced
 
@@ -41,8 +41,8 @@ class _Softmax(torch.autograd.Function):
         else:
             top = scores.new_full((pattern.size, scores.shape[1]), limits.min)
             top.scatter_reduce_(0, rows[:, None].expand_as(scores), scores, "amax")
-            shares = gather(top, rows).neg_().add_(scores).exp_()
-        shares /= gather(row_sums(pattern, shares).clamp(min=limits.tiny), rows)
+            shares = top.index_select(0, rows).neg_().add_(scores).exp_()
+        shares /= row_sums(pattern, shares).clamp(min=limits.tiny).index_select(0, rows)
         ctx.pattern = pattern
         ctx.save_for_backward(shares)
         return shares
@@ -51,7 +51,7 @@ class _Softmax(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (shares,) = ctx.saved_tensors
         gain = shares * grad
-        expected = gather(row_sums(ctx.pattern, gain), ctx.pattern.rows)
+        expected = row_sums(ctx.pattern, gain).index_select(0, ctx.pattern.rows)
         if is_traced():
             return None, gain - shares * expected
         return None, gain.addcmul_(shares, expected, value=-1)

@@ -25,10 +25,8 @@ _patterns: WeakKeyDictionary[Any, Pattern] = WeakKeyDictionary()
 def identity(columns: Tensor, width: int) -> Tensor:
     """X = I, sparse: each row has a 1 in its own column, or none for -1."""
     rows = (columns >= 0).nonzero().flatten()
-    ends, ones = (
-        torch.stack([rows, columns[rows]]),
-        torch.ones(len(rows), device=rows.device),
-    )
+    ends = torch.stack([rows, columns[rows]])
+    ones = torch.ones(len(rows), device=rows.device)
     return torch.sparse_coo_tensor(
         ends, ones, (len(columns), width), is_coalesced=True, check_invariants=False
     )

@@ -44,7 +44,8 @@ def read_files(dataset: str, without: str | None = None) -> dict[str, bytes]:
 
     def download(url: str, draft: str, _: Any) -> None:
         os.remove(draft)  # which only its owner could read, and so no mirror's server
-        pooch.HTTPDownloader(timeout=_TIMEOUT)(url, draft, store)
+        hooks = {"response": lambda answer, **_: None if answer.ok else answer.close()}
+        pooch.HTTPDownloader(timeout=_TIMEOUT, hooks=hooks)(url, draft, store)
 
     contents, log = {}, pooch.get_logger()
     log.disabled, was_disabled = True, log.disabled

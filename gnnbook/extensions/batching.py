@@ -94,12 +94,10 @@ def _stacked(name: str, tensors: Sequence[Any]) -> Tensor:
     try:
         return torch.cat(list(tensors))
     except (TypeError, RuntimeError):
-        first, last = (
-            None if t is None else (*t.shape,) for t in (tensors[0], tensors[-1])
-        )
+        shapes = [None if each is None else (*each.shape,) for each in tensors]
         raise ValueError(
-            f"Its {name} have shape {last}, and those of sample 0 {first}. All need the "
-            "same columns, and the same device."
+            f"Its {name} have shape {shapes[-1]}, and those of sample 0 {shapes[0]}. "
+            "All need the same columns, and the same device."
         ) from None
 
 

@@ -1,6 +1,7 @@
 """The book's layers in a block that can be stacked deep (chapter 22)."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -108,17 +109,11 @@ class DeepNetwork(KeepsUnit):
     ) -> None:
         super().__init__()
         require_positive(hidden=hidden, depth=depth)
-        self.blocks = nn.ModuleList(
-            Block(
-                width,
-                hidden,
-                layer=layer,
-                own=own,
-                normalize=normalize,
-                dropout=dropout,
-            )
-            for width in [in_features] + [hidden] * (depth - 1)
+        block = partial(
+            Block, layer=layer, own=own, normalize=normalize, dropout=dropout
         )
+        widths = [in_features] + [hidden] * (depth - 1)
+        self.blocks = nn.ModuleList(block(width, hidden) for width in widths)
         self.head = LinearLayer(hidden, out_features)
 
     def embed(self, x: Tensor, graph: Graph) -> Tensor:

@@ -124,10 +124,8 @@ def class_colours(classes: Any, count: int) -> dict[Any, str]:
 
 def marked_rows(marked: Any, count: int) -> list[int]:
     """Positions from a list of positions or a boolean mask."""
-    rows = read_positions(
-        to_list(marked), "marked", range(count), False, "", masks=True
-    )
-    return rows.flatten().tolist()
+    rows, nodes = to_list(marked), range(count)
+    return read_positions(rows, "marked", nodes, False, "", masks=True).tolist()
 
 
 def shades(values: Array, limit: float | None = None) -> ScalarMappable:

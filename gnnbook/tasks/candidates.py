@@ -19,7 +19,7 @@ def likely_links(
     """The pairs without an edge whose embeddings have the largest dot products.
 
     The search is exact, and holds about a million scores at a time. With
-    ``kinds``, as for :func:`split_edges`, each pair has the first kind and the second.
+    ``kinds``, as for :func:`split_edges`, a pair has one of each, in sorted order.
 
     Returns:
         At most ``top`` pairs of positions (2, M), best first, and their scores.

@@ -33,7 +33,7 @@ def common_neighbours(
 
 def shared_neighbours(graph: Graph, pairs: Tensor) -> Tensor:
     """The three ``COUNTS`` of each pair: (M, 3)."""
-    hears, ends = _matrix(graph), torch.as_tensor(pairs).cpu().numpy()
+    hears, ends = hearing(graph), torch.as_tensor(pairs).cpu().numpy()
     degrees = np.diff(hears.indptr)
     # The smaller row is looked up in the larger, so that a hub's row is never copied.
     small, large = np.where(degrees[ends[0]] <= degrees[ends[1]], ends, ends[::-1])
@@ -62,7 +62,7 @@ def close_pairs(graph: Graph, most: int) -> Tensor:
     """
     from scipy import sparse  # slow to import
 
-    hears = _matrix(graph)
+    hears = hearing(graph)
     introduced, worths = _introductions(hears, _MOST_PATHS)
     paths = (sparse.triu(_two_steps(introduced, worth), 1) for worth in worths.T)
     return _best_entries(paths, hears, most)
@@ -74,7 +74,7 @@ def three_steps(graph: Graph, second: Tensor) -> list[Any]:
     Each is a sparse matrix of the paths user, film, user, film. To bound their number,
     a film leads only to the films that share most users with it.
     """
-    hears = _matrix(graph)
+    hears = hearing(graph)
     from_first = hears.multiply(~second.numpy()[:, None]).tocsr()
     from_first.eliminate_zeros()
     introduced, _ = _introductions(from_first, _MOST_PATHS // 4)
@@ -86,7 +86,7 @@ def three_steps(graph: Graph, second: Tensor) -> list[Any]:
 
 
 def best_across(graph: Graph, paths: list[Any], most: int) -> Tensor:
-    return _best_entries(paths, _matrix(graph), most)
+    return _best_entries(paths, hearing(graph), most)
 
 
 def most_introduced(degrees: NDArray[Any], paths: int | None = None) -> int:
@@ -134,7 +134,8 @@ def _worth(degrees: NDArray[Any]) -> NDArray[Any]:
     return np.stack([np.ones(len(degrees)), 1 / np.log(degrees), 1 / degrees], axis=1)
 
 
-def _matrix(graph: Graph) -> Any:
+def hearing(graph: Graph) -> Any:
+    """Who hears whom, as SciPy's matrix of ones, without the self-loops."""
     from scipy.sparse import csr_array
 
     (senders, receivers), size = graph.to_edge_index()[0].cpu().numpy(), graph.num_nodes

@@ -72,7 +72,7 @@ def split_edges(
     rest, held = hide_edges(graph, sum(counts) / len(edges), rng)
     (val_yes, test_yes), (val_no, test_no) = (
         pairs.split(counts, dim=1)
-        for pairs in (held, _non_edges(graph, edges, sum(counts), second, rng))
+        for pairs in (held, _non_edges(graph, sum(counts), second, rng))
     )
     return EdgeSplit(rest, val_yes, val_no, test_yes, test_no, second)
 
@@ -107,17 +107,11 @@ def _edge_codes(graph: Graph) -> Tensor:
     return pair_codes(senders, receivers, graph.num_nodes)[senders < receivers]
 
 
-def _non_edges(
-    graph: Graph,
-    edges: Tensor,
-    count: int,
-    second: Tensor | None,
-    rng: np.random.Generator,
-) -> Tensor:
-    size = graph.num_nodes
-    free = size * (size - 1) // 2 - len(edges)
-    if second is not None:
-        free = int(second.sum()) * int((~second).sum()) - len(edges)
+def _non_edges(graph: Graph, count: int, second: Tensor | None, rng: Any) -> Tensor:
+    size, edges = graph.num_nodes, _edge_codes(graph)
+    # With one kind, each node is a group of its own.
+    group = torch.arange(size) if second is None else second.long()
+    free = (size**2 - int(group.bincount().square().sum())) // 2 - len(edges)
     if free < count:
         raise ValueError(
             f"{graph!r} is too dense: scoring needs {count:,} pairs without an edge, "
@@ -127,8 +121,6 @@ def _non_edges(
     while len(found) < count:
         draws = round(count * size**2 / free) + 16  # about twice what is needed
         i, j = torch.from_numpy(rng.integers(size, size=(2, draws)))
-        drawn = pair_codes(i, j, size)[
-            i != j if second is None else second[i] != second[j]
-        ]
+        drawn = pair_codes(i, j, size)[group[i] != group[j]]
         found = torch.cat([found, drawn[~torch.isin(drawn, edges)]]).unique()
     return code_pairs(found[rng.permutation(len(found))[:count]], size)

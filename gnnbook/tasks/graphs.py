@@ -13,10 +13,8 @@ from gnnbook.models import LinearLayer
 from gnnbook.tasks.inputs import placed, warn_of_scale
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam, first_parameter
-from gnnbook.training.runs import PARTS, Run
+from gnnbook.training.runs import Run
 from gnnbook.training.targets import NUMBER_THEM, Target, Task
-
-_PLAIN_SUM = "sum", LinearLayer
 
 
 def train_graphs(
@@ -57,31 +55,21 @@ def train_graphs(
             0, which lets the noise of small batches die down.
     """
     require_positive(batch_size=batch_size)
-    parameter, given = (
-        first_parameter(model),
-        dict(zip(PARTS, (train, val, test), strict=True)),
-    )
-    labels = _labels(given)
-    parts = dict(
-        zip(
-            PARTS,
-            torch.arange(len(labels)).split([*map(len, given.values())]),
-            strict=True,
-        )
-    )
-    samples, gain = [*train, *val, *test], 1.0
-    if (
-        isinstance(model, GraphClassifier)
-        and (model.how, type(model.head)) == _PLAIN_SUM
-    ):
-        # The output grows with the nodes, and so would each step's change of it.
-        gain = max(fmean(graph.num_nodes for graph, _, _ in train), 1)
+    given = {"train": train, "val": val, "test": test}
+    parameter, labels = first_parameter(model), _labels(given)
+    rows = torch.arange(len(labels)).split([len(train), len(val), len(test)])
+    parts = dict(zip(given, rows, strict=True))
+    optimizer, gain = adam(model, lr, weight_decay), 1.0
+    summed = isinstance(model, GraphClassifier) and model.how == "sum"
+    if task == "regression" and summed and isinstance(model.head, LinearLayer):
+        optimizer, gain = _tamed(model, train, lr, weight_decay)
     target = Target(model, labels, parts, task, class_weights, gain)
     if task == "classification" and labels.min() < 0:
         raise ValueError(
             f"One of the labels is {int(labels.min())}. Classes count from 0, and -1 "
             f"means no label, which every graph needs. {NUMBER_THEM}"
         )
+    samples = [*train, *val, *test]
 
     def cut(rows: Tensor) -> list[tuple[Batch, Tensor]]:
         batches = []
@@ -93,9 +81,8 @@ def train_graphs(
         return batches
 
     def outputs(*batches: tuple[Batch, Tensor]) -> Tensor:
-        return torch.cat(
-            [target.checked(model(b), len(b), "graph") for b, _ in batches]
-        )
+        each = [target.checked(model(b), len(b), "graph") for b, _ in batches]
+        return torch.cat(each)
 
     ready = {name: cut(rows) for name, rows in parts.items()}
 
@@ -107,7 +94,7 @@ def train_graphs(
     stream = shuffled()
     return target.fit(
         lambda: outputs(*ready["train"], *ready["val"], *ready["test"]),
-        adam(model, lr, weight_decay),
+        optimizer,
         stopping.lowest_loss(None) if len(val) else stopping.last_epoch,
         next_batch=lambda: (outputs(drawn := next(stream)), drawn[1]),
         predict_watched=lambda: outputs(*ready["train"], *ready["val"]),
@@ -117,6 +104,18 @@ def train_graphs(
         seed=seed,
         progress=progress,
     )
+
+
+def _tamed(
+    model: Any, train: Sequence[Sample], lr: float, weight_decay: float
+) -> tuple[torch.optim.Adam, float]:
+    """A sum over n nodes makes the output, and each step's change of it, n times too
+    large for amounts. Returns that gain, and an optimizer whose last bias keeps up."""
+    gain = max(fmean(graph.num_nodes for graph, _, _ in train), 1)
+    rest = [p for p in model.parameters() if p is not model.head.bias]
+    optimizer = adam(model, lr, weight_decay, penalized=rest)
+    optimizer.param_groups[1]["lr"] *= gain
+    return optimizer, gain
 
 
 def _pieces(rows: Tensor, size: int) -> Sequence[Tensor]:

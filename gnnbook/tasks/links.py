@@ -165,10 +165,10 @@ def fit_encoder(
     **settings: Any,
 ) -> tuple[stopping.History, int, Tensor]:
     """Training sees ``graph`` and ``x``, and of the held-out pairs only ``measure``."""
-    graph, features = placed(
-        graph, features_or_identity(graph, x), first_parameter(model)
-    )
+    parameter = first_parameter(model)
+    graph, features = placed(graph, features_or_identity(graph, x), parameter)
     warn_of_scale(features)
+    sides = [] if kinds is None else [kinds]  # a subclass may know nothing of them
 
     def embed() -> Tensor:
         z: Tensor = model(features, graph)
@@ -177,7 +177,7 @@ def fit_encoder(
 
     def loss() -> Tensor:
         if isinstance(model, GAE):
-            return model.loss(features, graph, *[kinds] * (kinds is not None))
+            return model.loss(features, graph, *sides)
         return _reconstruction(embed(), graph, kinds)
 
     optimizer = adam(model, lr, 0)

@@ -68,7 +68,8 @@ def fit(
     require_positive(epochs=epochs)
     history: History = {}
     lr = optimizer.defaults["lr"]
-    cycle = OneCycleLR(optimizer, lr, epochs * steps) if one_cycle else None
+    peaks = [group["lr"] for group in optimizer.param_groups]
+    cycle = OneCycleLR(optimizer, peaks, epochs * steps) if one_cycle else None
     materialize(model, measure, seed)
     settled = [m for m in frozen_modules(model) if hasattr(m, "running_mean")]
 

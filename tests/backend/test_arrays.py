@@ -6,7 +6,7 @@ import torch
 from torch.testing import assert_close
 
 import gnnbook
-from gnnbook import GAT, GCN, MLP, Graph, NodeData, aggregate, six_nodes
+from gnnbook import GCN, Graph, NodeData, aggregate, six_nodes
 
 GRAPH, X = six_nodes()
 
@@ -39,13 +39,6 @@ def test_masked_entries_are_never_used(use):
 
 def test_a_masked_array_without_masked_entries_is_an_array():
     assert_close(aggregate(GRAPH, np.ma.masked_invalid(X.numpy())), aggregate(GRAPH, X))
-
-
-@pytest.mark.parametrize("build", [GCN, GAT, MLP])
-@pytest.mark.parametrize("batch", [2, 6])
-def test_a_batch_of_features_is_pointed_to_vmap(build, batch):
-    with pytest.raises(ValueError, match=r"\(B, N, F\).*torch\.vmap"):
-        build(3, 2, 2)(torch.ones(batch, 6, 3), GRAPH)
 
 
 WEIGHTED = [

@@ -29,9 +29,9 @@ def weighted_sum(pattern, weights, x):
 
 
 @each_case
-@pytest.mark.parametrize("chunk", [1, 13, 2**20])
-def test_weighted_sum_in_chunks_of_any_size(case, chunk, monkeypatch):
-    monkeypatch.setattr(products, "_FEW", chunk)
+@pytest.mark.parametrize("few", [0, 2**20])
+def test_weighted_sum_head_by_head_or_all_at_once(case, few, monkeypatch):
+    monkeypatch.setattr(products, "_FEW", few)
     weights, x = randn(len(case.triples), 2), randn(case.size, 2, 3)
     assert_same_with_gradients(
         weighted_sum(pattern_of(case), weights, x),
@@ -49,20 +49,16 @@ def test_derivatives_match_finite_differences(name, checker):
     assert checker(partial(row_softmax, pattern), (on_edges,))
 
 
-def test_head_dots():
-    z, a, b = randn(5, 3, 2), randn(3, 2), randn(3, 2)
-    expected = torch.stack([(z * a).sum(dim=2), (z * b).sum(dim=2)])
-    found = torch.stack(products.head_dots(z, a, b))
-    assert_same_with_gradients(found, expected, [z, a, b])
-
-
 @each_case
-def test_outer_sum(case):
-    by_row, by_column = randn(case.size, 2), randn(case.size, 2)
+@pytest.mark.parametrize("few", [0, 2**20])
+@pytest.mark.parametrize("shape", [(3,), (1, 3), (2, 3)])
+def test_entry_dots(case, few, shape, monkeypatch):
+    monkeypatch.setattr(products, "_FEW", few)
+    left, right = randn(case.size, *shape), randn(case.size, *shape)
     assert_same_with_gradients(
-        products.outer_sum(pattern_of(case), by_row, by_column),
-        (by_row[:, None] + by_column[None])[case.mask],
-        [by_row, by_column],
+        products.entry_dots(pattern_of(case), left, right),
+        (left[:, None] * right[None]).sum(dim=-1)[case.mask],
+        [left, right],
     )
 
 

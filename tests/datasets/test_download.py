@@ -4,6 +4,7 @@ import hashlib
 import pickle
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pooch
 import pytest
@@ -37,6 +38,7 @@ def whole(content):
 def cache(tmp_path, monkeypatch):
     for name in ("GNNBOOK_DATA", "GNNBOOK_MIRROR"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / name)
     return tmp_path / "gnnbook"
@@ -93,9 +95,17 @@ def test_a_bad_answer_leaves_nothing_behind(toy, server, cache, answer, cause):
         read_files("toy")
     assert f"into {cache / 'toy'}:\n  a.txt  from {server.url}" in str(caught.value)
     assert "b.txt" in str(caught.value)
-    assert files_in(cache) == [] and len(server.asked) == 1
+    assert files_in(cache) == [] and server.asked == ["/a.txt"] * 3
     server.answer = whole
     assert read_files("toy") == FILES
+
+
+def test_a_download_is_tried_again(toy, server, capsys):
+    failures = [(503, b"", 0), whole(b"cut")]
+    server.answer = lambda content: failures.pop() if failures else whole(content)
+    assert read_files("toy") == FILES
+    assert server.asked == ["/a.txt"] * 3 + ["/b.txt"]
+    assert capsys.readouterr().out == ""
 
 
 def test_offline_names_the_files_and_the_settings(toy, server):

@@ -73,7 +73,7 @@ def test_mutags_bonds(tmp_path):
     lay_out("mutag", tmp_path / "MUTAG" / "raw")
     molecules = gnnbook.mutag(edge_features=True), TUDataset(tmp_path, "MUTAG")
     for (graph, _, _), theirs in zip(*molecules, strict=True):
-        bonds = graph.weights[graph.find_edges(*theirs.edge_index)]
+        bonds = graph.edge_features[graph.find_edges(*theirs.edge_index)]
         assert torch.equal(bonds, theirs.edge_attr)
 
 
@@ -82,7 +82,8 @@ def test_a_folder_without_the_bonds_is_enough_for_the_rest(tmp_path, monkeypatch
     bonds = lay_out("mutag", tmp_path / "mutag") / "MUTAG_edge_labels.txt"
     bonds.unlink()
     monkeypatch.setenv("GNNBOOK_DATA", str(tmp_path))
-    monkeypatch.setattr("gnnbook.datasets.download._download", lambda *_: "no network")
+    monkeypatch.setenv("GNNBOOK_MIRROR", tmp_path.as_uri())  # which is never reached
+    monkeypatch.setattr("gnnbook.datasets.download._RETRIES", 0)
     assert len(gnnbook.mutag()) == 188
     with pytest.raises(OSError, match=bonds.name):
         gnnbook.mutag(edge_features=True)

@@ -49,8 +49,9 @@ def test_edge_features_follow_their_edges_into_the_graphs_order(folder):
     toy = folder(edge_labels="8\n2\n8\n", edge_attributes="-1\n0.5\n0\n")
     graph = collate(read_tu(toy, edge_features=True)).graph
     assert (graph.senders.tolist(), graph.receivers.tolist()) == ([1, 0, 3], [0, 1, 3])
-    assert graph.weights.tolist() == [[0.5, 1, 0], [-1, 0, 1], [0, 0, 1]]
-    assert collate(read_tu(toy)).graph.weights.tolist() == [1, 1, 1]
+    assert graph.edge_features.tolist() == [[0.5, 1, 0], [-1, 0, 1], [0, 0, 1]]
+    assert graph.weights.tolist() == [1, 1, 1]
+    assert collate(read_tu(toy)).graph.edge_features is None
 
 
 def test_edge_files_matter_only_when_they_are_asked_for(folder):

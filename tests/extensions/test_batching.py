@@ -51,7 +51,7 @@ def test_an_empty_graph_gets_zeros_and_negative_rows_stay_negative(how):
 
 def test_errors_name_the_cause():
     first, second, *_ = samples()
-    with pytest.raises(ValueError, match="Sample 1 has features of shape"):
+    with pytest.raises(ValueError, match="Sample 1: Its features have shape"):
         collate([first, (second[0], second[1][:, :2], 0)])
     with pytest.raises(TypeError, match="triple"):
         collate([first[:2]])
@@ -59,3 +59,34 @@ def test_errors_name_the_cause():
         collate([])
     with pytest.raises(ValueError, match="how must be"):
         readout(collate([first]), first[1], "median")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda g, x, y: (g, x[1:], y), "x has shape"),
+        (lambda g, x, y: (g, x[:, 0], y), r"must be \(N, F\)"),
+        (lambda g, x, y: (g, x * torch.nan, y), r"NaN.*x\[0, 0\]"),
+        (lambda g, x, y: (g, "x", y), "x must be a tensor"),
+        (lambda g, x, y: (x, g, y), "Expected a gnnbook Graph"),
+        (lambda g, x, y: (g, x, "toxic"), "label must be"),
+        (lambda g, x, y: (g, x, [1, 2]), "label must be"),
+        (lambda g, x, y: (g, x, torch.ones(2)), "label must be"),
+        (lambda g, x, y: (g.with_weights(torch.ones(14, 2)), x, y), "weights have"),
+        (
+            lambda g, x, y: (Graph.from_adjacency(torch.eye(6), edge_features=x), x, y),
+            r"edge features have shape \(6, 3\), and those of sample 0 None",
+        ),
+    ],
+)
+def test_errors_name_the_sample(spoil, message):
+    given = samples()[2:3] * 4
+    given[2] = spoil(*given[2])
+    with pytest.raises((TypeError, ValueError), match=f"^Sample 2: .*{message}"):
+        collate(given)
+
+
+def test_rows_that_are_miscounted_cannot_cancel_out():
+    (first, _, _), (second, x, _), *_ = samples()
+    with pytest.raises(ValueError, match="Sample 0: x has shape"):
+        collate([(first, x, 0), (second, x[:1], 0)])

@@ -62,3 +62,15 @@ def test_errors_name_the_cause():
         Block(3, 4, layer=lambda m, n: GATLayer(m, n, 2))(
             torch.ones(6, 3), CASE.graph()
         )
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_float64_features(training):
+    model, graph = (
+        DeepNetwork(3, 4, 2, dropout=0).train(training),
+        CASES["six nodes"].graph(),
+    )
+    x = torch.randn(6, 3)
+    assert_close(
+        model(x.double(), graph), model(x, graph).double(), rtol=1e-3, atol=1e-4
+    )

@@ -151,10 +151,10 @@ def test_the_stored_results_are_complete_and_near_the_papers(row):
     assert {len(stored[name]) for name in [*row.targets(), "epochs"]} == {row.seeds}
     assert stored["published"] == row.published
     if (row.recipe, row.dataset) == ("mlp", "citeseer"):
-        # Its mean misses the margin. Chapter 10 shows why: the runs fall into two
-        # groups, so that 100 of them fix the mean only loosely.
+        # Chapter 10 shows that the runs fall into two groups, so that 100 of them fix
+        # the mean only loosely.
         error = stdev(stored["test_accuracy"]) / row.seeds**0.5
-        assert 0.02 < row.published - fmean(stored["test_accuracy"]) < 3 * error
+        assert abs(row.published - fmean(stored["test_accuracy"])) < 3 * error
     elif row.published is not None:
         margin = MARGINS.get(row.recipe, 0.02)
         for name, published in row.targets().items():

@@ -96,7 +96,7 @@ def test_the_sampled_loss_estimates_the_dense_one():
 
 
 def test_the_variational_penalty_is_the_kl_divergence(monkeypatch):
-    monkeypatch.setattr(links, "_reconstruction", lambda z, graph: 0)
+    monkeypatch.setattr(links, "_reconstruction", lambda *_: 0)
     model, graph = randomized(GAE(2, 3, 2, variational=True)), CASES["loops"].graph()
     x = randn(3, 2)
     std = model.log_std(model.first(x, graph).relu(), graph).exp()
@@ -171,9 +171,61 @@ def test_what_is_no_encoder_is_explained():
             return super().forward(x, graph).sum(dim=0)
 
     split = split_edges(gnnbook.karate_club().graph)
-    with pytest.raises(ValueError, match=r"one embedding per node.*not \(2,\)"):
+    with pytest.raises(ValueError, match=r"one row per node.*not \(2,\)"):
         train_links(Pooled(34, 4, 2), split)
     with pytest.raises(ValueError, match="no parameters to train"):
         train_links(torch.nn.Identity(), split)
     with pytest.raises(FloatingPointError, match="Lower the learning rate"):
         train_links(GAE(34), split, lr=1e30)
+
+
+def listening(listeners=60, artists=40):
+    """Two tastes. Returns the graph, and whether each node is an artist."""
+    taste = torch.arange(listeners)[:, None] % 2 == torch.arange(artists) % 2
+    i, j = (taste & (torch.rand(listeners, artists) < 0.6)).nonzero().T
+    size = listeners + artists
+    graph = Graph.from_edge_index([i, listeners + j], size, directed=False)
+    return graph, torch.arange(size) >= listeners
+
+
+@pytest.mark.parametrize("spell", [torch.clone, lambda k: ["ab"[n] for n in k.long()]])
+def test_with_two_kinds_of_node_every_pair_runs_across(spell):
+    graph, artist = listening()
+    split = split_edges(graph, kinds=spell(artist))
+    for i, j in split.val_non_edges, split.test_non_edges:
+        assert (artist[i] != artist[j]).all() and not graph.to_dense()[i, j].any()
+    run = train_links(GAE(100), split, seed=0, epochs=40)
+    (i, j), _ = likely_links(split.graph, run.embeddings, 50, kinds=spell(artist))
+    assert artist[j].all() and not artist[i].any()
+    assert (i % 2 == j % 2).float().mean() > 0.9  # by chance, under a third
+
+
+def test_with_two_kinds_the_loss_ignores_pairs_of_one_kind():
+    graph, artist = listening(6, 4)
+    z = randn(10, 2)
+    scores, across = z @ z.T, artist[:, None] != artist
+    per_node = (F.softplus(scores) * across).sum(1) / across.sum(1)
+    exact = (F.softplus(-scores[graph.to_dense() > 0]).mean() + per_node.mean()) / 2
+    sampled = [links._reconstruction(z, graph, artist) for _ in range(500)]
+    assert_close(torch.stack(sampled).mean(), exact, atol=0.02, rtol=0)
+
+
+def test_a_graph_that_evidently_has_two_kinds_must_say_so():
+    (graph, artist), z = listening(), torch.randn(100, 2)
+    for call in split_edges, lambda graph, **kinds: likely_links(graph, z, 5, **kinds):
+        with pytest.raises(ValueError, match=r"two sets of nodes.*kinds=False"):
+            call(graph)
+        call(graph, kinds=False)
+        with pytest.raises(ValueError, match="joins two nodes of one kind"):
+            call(graph, kinds=artist.flip(0))
+        with pytest.raises(ValueError, match="one of two values for each of the 100"):
+            call(graph, kinds=torch.arange(100) % 3)
+    assert split_edges(Graph.from_networkx(nx.balanced_tree(2, 6))).kinds is None
+
+
+def test_edge_features_stay_with_the_edges_that_are_kept():
+    edges = list(nx.gnm_random_graph(20, 60, seed=0).edges)
+    graph = Graph.from_edges(edges, edge_features=[[u * v, u + v] for u, v in edges])
+    rest = split_edges(graph).graph
+    i, j = rest.to_edge_index()[0]
+    assert_close(rest.edge_features, torch.stack([i * j, i + j], dim=1).float())

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from gnnbook import Graph, NodeData
+from gnnbook import Graph, NodeData, karate_club
 
 GRAPH = Graph.from_edges([("a", "b"), ("b", "c")], nodes="abcde")
 X, Y = torch.arange(10.0).view(5, 2), [0, 2, -1, 0, 2]
@@ -100,20 +100,23 @@ def test_impossible_splits(sizes):
         ({"graph": torch.eye(5)}, TypeError, "Expected a gnnbook Graph"),
         ({"graph": torch.eye(5), "x": None}, TypeError, "Expected a gnnbook Graph"),
         ({"x": X[:4]}, ValueError, "5 nodes. Give one row per node"),
-        ({"x": X[:, 0]}, ValueError, r"\(nodes, features\).*x\[:, None\]"),
+        ({"x": X[:, 0]}, ValueError, r"must be \(N, F\).*reshape"),
         ({"x": X.where(X != 7, nan)}, ValueError, r"NaN.*node 'd'\)\. Fill in"),
         ({"y": Y[:4]}, ValueError, "one label for each of the 5 nodes"),
-        ({"y": np.eye(5, dtype=int)}, ValueError, "one label for each"),
-        ({"y": list("abcde")}, TypeError, "y must hold integers.*numpy.unique"),
-        ({"y": np.ones(5)}, TypeError, "y must hold integers"),
-        ({"y": [0, 1, -2, 0, 1]}, ValueError, "label -2.*give -1"),
+        ({"y": np.ones((5, 1, 1))}, ValueError, "one label for each"),
+        ({"y": list("abcde")}, TypeError, "y must hold numbers.*classes.index"),
+        ({"y": [nan] * 5}, ValueError, "no labelled node"),
+        ({"y": [-1, 1, 1, -1, 1]}, ValueError, "-1 means no label.*single class 1"),
+        ({"y": [9, 876_594, 7, 7, 7]}, ValueError, "876,595 classes.*regression"),
+        ({"y": [0, 1, -2, 0, 1]}, ValueError, "label -2, but classes count from 0"),
         ({"y": [-1] * 5}, ValueError, "no labelled node. Label at least one"),
         ({"train": [0, 1], "test": [1]}, ValueError, "train and test.*'b'.*one part"),
         ({"train": [0], "val": [0]}, ValueError, "train and val overlap"),
         ({"val": [3], "test": [3]}, ValueError, "val and test overlap"),
         ({"train": [5]}, ValueError, "5, which is out of range.*0 to 4"),
         ({"test": [-1]}, ValueError, "test holds -1, which is out of range"),
-        ({"train": ["a"]}, TypeError, r"graph\.nodes\.index"),
+        ({"train": ["a"]}, TypeError, "pass ids=True"),
+        ({"train": ["z"], "ids": True}, ValueError, "'z', which is not in graph.nodes"),
         ({"train": [0.0]}, TypeError, "train must hold integers"),
         ({"val": [True, False]}, ValueError, r"val has shape \(2,\).*5 nodes"),
         ({"train": [1, 1, 0, 0, 0]}, ValueError, "more than once.*to booleans"),
@@ -123,3 +126,50 @@ def test_impossible_splits(sizes):
 def test_errors(changes, error, message):
     with pytest.raises(error, match=message):
         NodeData(**{"graph": GRAPH, "x": X, "y": Y, **changes})
+
+
+@pytest.mark.parametrize(("sizes", "part"), [((20, 5), "val"), ((20,), "test")])
+def test_a_split_that_leaves_a_part_empty(sizes, part):
+    with pytest.raises(ValueError, match=f"no {part} node.*per class.*largest has 12"):
+        karate_club().split(*sizes)
+    assert all(parts(karate_club().split(0.6, 0.2)))  # as it advises
+
+
+@pytest.mark.parametrize(
+    ("y", "outputs"),
+    [
+        ([0.5, -1, nan, 0, 2], 1),
+        ([[0.5], [-1], [nan], [0], [2]], 1),
+        ([[0, 1], [1, nan], [nan, nan], [0, 0], [1, 1]], 2),
+        ([[0], [2], [-1], [0], [2]], 3),
+    ],
+)
+def test_amounts_and_rows_of_labels(y, outputs):
+    data = NodeData(GRAPH, X, y)
+    assert (data.train.tolist(), data.num_classes) == ([0, 1, 3, 4], outputs)
+    split = parts(data.split(0.5))
+    assert [len(part) for part in split] == [2, 0, 2] and 2 not in split[0] + split[2]
+
+
+FROM_ONE = Graph.from_edges([(1, 2), (2, 3), (3, 4)])
+
+
+@pytest.mark.parametrize("form", [list, np.array, torch.tensor])
+def test_integer_ids_that_are_not_the_positions(form):
+    def train(nodes, **options):
+        return NodeData(
+            FROM_ONE, None, [0, 1, 0, 1], train=form(nodes), **options
+        ).train
+
+    with pytest.warns(UserWarning, match="1 means the node whose id is 2") as caught:
+        assert train([1, 3]).tolist() == [1, 3]
+    assert caught[0].filename == __file__
+    assert train([1, 3], ids=True).tolist() == [0, 2]
+    assert train([1, 3], ids=False).tolist() == [1, 3]
+    assert train([0, 3]).tolist() == [0, 3]  # 0 is no id, so there is no doubt
+    assert train([False, True, True, False], ids=True).tolist() == [1, 2]
+
+
+def test_parts_by_any_ids():
+    data = NodeData(GRAPH, X, Y, val=["b"], test={"e", "d"}, ids=True)
+    assert parts(data) == [[0], [1], [3, 4]]

@@ -124,6 +124,7 @@ def test_numpy_integer_and_sparse_features(build, convert):
     ],
     ids=["large features", "no features", "no edges"],
 )
+@pytest.mark.filterwarnings("ignore:The columns of x are not on a scale")
 def test_the_loss_falls_on_awkward_data(build, changes):
     data = changed(**changes)
     run = train(build(data.num_features, 8, 3), data, seed=0, epochs=100)
@@ -176,3 +177,21 @@ def test_repr():
 def test_errors(changes, error, message):
     with pytest.raises(error, match=message):
         train(**{"model": GCN(16, 4, 3), "data": DATA, **changes})
+
+
+@pytest.mark.parametrize(
+    "shaped",
+    [
+        lambda out, graph: out[graph.senders],
+        lambda out, graph: out[None],
+        lambda out, graph: (out, out),
+    ],
+    ids=["per edge", "batched", "tuple"],
+)
+def test_an_output_that_is_not_one_row_per_node(shaped):
+    class Odd(GCN):
+        def forward(self, x, graph):
+            return shaped(super().forward(x, graph), graph)
+
+    with pytest.raises(ValueError, match=r"one row per node, of shape \(60, "):
+        train(Odd(16, 4, 3), DATA)

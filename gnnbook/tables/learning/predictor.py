@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +22,7 @@ from gnnbook.tables.reading.network import Network, read
 FORMAT = 2
 DESCRIPTION, WEIGHTS = "model.json", "model.safetensors"
 _READING_OF_FORMAT_1 = {"id", "source", "target", "weight", "combine", "missing"}
-USE_WEIGHTS = (
-    "gcn",
-    "cheb",
-    "propagation",
-)  # the kinds of model that read the edges' weights
+USE_WEIGHTS = ("gcn", "cheb", "propagation")  # the models that read the edges' weights
 
 
 @dataclass(frozen=True)
@@ -126,16 +122,7 @@ class Predictor:
         design = Design(**stored["design"])
         model = design.build(stored["target"]["task"]).float().eval()
         model.load_state_dict(safetensors.torch.load(weights))
-        names = (
-            "reading",
-            "weighted",
-            "features",
-            "identity",
-            "target",
-            "degree",
-            "decimal",
-        )
-        return cls(model, design, *(stored[name] for name in names))
+        return cls(model, design, *(stored[each.name] for each in fields(cls)[2:]))
 
     def _features(self, network: Network, notes: list[str]) -> Tensor | None:
         if self.identity is None:

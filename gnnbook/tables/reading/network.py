@@ -225,9 +225,8 @@ def _build(
         if options.combine is None:
             _require_one_weight(pairs, values, edges, options.directed)
         weights = torch.tensor(values, dtype=torch.get_default_dtype())
-    return Graph(
-        ids, *read_edges(ids, torch.from_numpy(pairs), weights, None, *merging)
-    )
+    ends = torch.from_numpy(pairs)
+    return Graph(ids, *read_edges(ids, ends, weights, None, *merging))
 
 
 def _require_one_weight(pairs: Array, w: Array, edges: Table, directed: bool) -> None:
