@@ -158,6 +158,7 @@ def test_one_row_per_node(use, x, code):
     use(follow(lambda: use(x), code, x=x))
 
 
+@pytest.mark.filterwarnings("error:The columns of x")
 @pytest.mark.parametrize("factor", [1e4, 1e-6])
 @pytest.mark.parametrize(
     "use",

@@ -6,6 +6,14 @@ import pytest
 from bookext import cover
 from contents import ROOT
 from matplotlib import pyplot as plt
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.metrics import root_mean_squared_error
+
+import gnnbook
+
+
+def examples(name):
+    return re.findall(r"(?s)```python\n(.*?)```", (ROOT / name).read_text("utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -21,11 +29,29 @@ from matplotlib import pyplot as plt
 def test_the_examples_run_and_print(name, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("Agg")
-    text = (ROOT / name).read_text("utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    exec("\n".join(code for code in examples(name) if "smiles" not in code), {})
     plt.close("all")
     printed = capsys.readouterr()
     assert printed.out and not printed.err
+
+
+@pytest.mark.needs_data("lipophilicity")
+def test_ten_lines_for_molecules_beat_a_forest(capsys):
+    pages = "README.md", "README.zh.md", "book/en/questions.md", "book/zh/questions.md"
+    found = [code for page in pages for code in examples(page) if "smiles" in code]
+    [code] = {re.sub(" *#.*", "", code) for code in found}
+    assert len(found) == 4 and len(code.splitlines()) <= 10
+    exec(code, names := {})
+    assert len(capsys.readouterr().out.split()) == 2
+
+    # More molecules than its own hundred, so that luck cannot decide.
+    unseen = gnnbook.lipophilicity(smiles=True)[1000:2000]
+    new = gnnbook.collate((*gnnbook.from_smiles(text), y) for text, y in unseen)
+    known = gnnbook.collate(names["train"] + names["val"])
+    forest = RandomForestRegressor(random_state=0)
+    forest.fit(gnnbook.readout(known, known.x), known.y)
+    theirs = root_mean_squared_error(new.y, forest.predict(gnnbook.readout(new, new.x)))
+    assert root_mean_squared_error(new.y, names["model"](new).detach()) < theirs - 0.05
 
 
 def test_the_readmes_picture_is_the_prefaces():

@@ -2,20 +2,16 @@
 
 import re
 import sys
-from functools import cache
 
 import numpy as np
 import pytest
 import torch
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.metrics import root_mean_squared_error
 from torch_geometric.utils import from_smiles as with_pyg
 
 import gnnbook
 from gnnbook import from_smiles
 
 CAFFEINE = "Cn1cnc2c1c(=O)n(C)c(=O)n2C"
-measured = cache(lambda: gnnbook.lipophilicity(smiles=True))
 
 
 def marked(rows):
@@ -81,19 +77,8 @@ def test_without_rdkit_the_install_is_named(monkeypatch):
 
 @pytest.mark.needs_data("lipophilicity")
 def test_lipophilicity():
-    samples, pairs = gnnbook.lipophilicity(), measured()
+    samples, pairs = gnnbook.lipophilicity(), gnnbook.lipophilicity(smiles=True)
     assert len(samples) == len(pairs) == 4200
     assert pairs[0] == ("Cn1c(CN2CCN(CC2)c3ccc(Cl)cc3)nc4ccccc14", 3.54)
     assert [y for *_, y in samples] == [y for _, y in pairs]
     assert torch.equal(samples[-1][1], from_smiles(pairs[-1][0])[1])
-
-
-@pytest.mark.needs_data("lipophilicity")
-def test_the_defaults_beat_a_forest_on_a_thousand_molecules():
-    samples = [(*from_smiles(text), y) for text, y in measured()[:1000]]
-    model = gnnbook.GraphClassifier(gnnbook.DeepNetwork(24, 64, 64), 64, 1)
-    parts = samples[:700], samples[700:800], samples[800:]
-    run = gnnbook.train_graphs(model, *parts, task="regression", seed=0)
-    x, y = np.stack([x.sum(dim=0) for _, x, _ in samples]), [y for *_, y in samples]
-    forest = RandomForestRegressor(random_state=0).fit(x[:800], y[:800])
-    assert run.test_rmse < root_mean_squared_error(y[800:], forest.predict(x[800:]))

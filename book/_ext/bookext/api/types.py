@@ -9,18 +9,21 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import stringify_annotation
 
 _ARRAYS = (
-    "a classes clues edge_index marked mines parts receivers senders test train val "
-    "values w weights x y z"
+    "a classes clues edge_features edge_index marked mines parts receivers senders "
+    "test train val values w weights x y z"
 )
 # By the name of the parameter. A test fails if a new one is missing here.
 _MEANT = dict.fromkeys(_ARRAYS.split(), "ArrayLike") | {
     "edges": "str | PathLike | DataFrame | nx.Graph | Data",
+    "class_weights": "Literal['balanced'] | ArrayLike",
+    "kinds": "ArrayLike | Literal[False]",
     "nodes": "str | PathLike | DataFrame",
     "pairs": "tuple[Hashable, Hashable]",
     **dict.fromkeys(["chances", "positions", "scores", "snapshots"], "ArrayLike"),
 }
 _MEANT_IN_ONE = {
     "gnnbook.NodeData": {"x": "ArrayLike | None"},
+    "gnnbook.Graph.from_networkx": {"edge_features": "str | ArrayLike"},
     "gnnbook.plot.matrix": {"values": "ArrayLike | ~gnnbook.Graph"},
 }
 _REWRITES = {
@@ -29,9 +32,11 @@ _REWRITES = {
     r"(\*\*\w+): Any": r"\1",
     r"\bPathLike\[str\]": "PathLike",
     r" \| ndarray\[.*?dtype\[Any\]\]": " | ArrayLike",
-    r"Graph, Any, Any\]": "Graph, ArrayLike, int]",  # a sample of a batch
+    r"Graph, Any, Any\]": "Graph, ArrayLike, ArrayLike]",  # a sample of a batch
     r"Graph, Tensor, Any\]": "Graph, Tensor, int | float | list[float]]",
     r"Tensor\], Any\]": "Tensor], ArrayLike]",  # the answer to an exercise
+    r"tuple\[Any, \.\.\.\]": "tuple[Graph, Tensor, float] | tuple[str, float]",
+    r"\bTask\b": "Literal['classification', 'regression', 'multilabel']",
     r"\bReduction\b": "Literal['sum', 'mean', 'max']",
     r"\bModule\b": "nn.Module",
     r"\bdevice \|": "torch.device |",
