@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gnnbook.backend import checks, edge_lists, edge_sources
 from gnnbook.backend.arrays import as_floats
-from gnnbook.backend.edge_lists import Edges, Nodes, equal_but_for_rounding, read_edges
+from gnnbook.backend.edge_lists import Edges, Nodes, read_edges
 from gnnbook.backend.pattern import SquarePattern
 from gnnbook.backend.positions import read_ends
 from gnnbook.backend.products import Matrix
@@ -316,11 +316,13 @@ def name_edge(graph: Graph, edge: int) -> str:
 
 
 def is_symmetric(graph: Graph, features: Tensor | None = None) -> bool:
+    """But for rounding, by which correlations can differ from their transpose."""
     transposed, order = graph._pattern.transposed()
+    eps = torch.finfo(at_least_single(graph._weights.dtype)).eps
     return (
         torch.equal(transposed.rows, graph._pattern.rows)
         and torch.equal(transposed.columns, graph._pattern.columns)
-        and bool(equal_but_for_rounding(graph._weights[order], graph._weights).all())
+        and graph._weights[order].allclose(graph._weights, rtol=4 * eps, atol=0)
         and (features is None or torch.equal(features[order], features))
     )
 

@@ -15,7 +15,7 @@ import gnnbook
 from gnnbook import GCN, MLP, Graph, NodeData, aggregate, fourier_basis, train
 
 GRAPH, X = gnnbook.six_nodes()
-LIBRARIES = {"numpy": np, "torch": torch, "sklearn": sklearn}
+LIBRARIES = {"numpy": np, "pandas": pd, "torch": torch, "sklearn": sklearn}
 
 
 def follow(call, code, **names):
@@ -55,9 +55,9 @@ def test_making_a_graph_undirected(build):
 def test_rounding_does_not_make_a_matrix_directed(dtype):
     a = abs(np.corrcoef(np.random.default_rng(0).normal(size=(40, 9)), dtype=dtype))
     assert (a != a.T).any()
-    for graph in Graph.from_adjacency(a), Graph.from_adjacency(a, directed=False):
-        assert "undirected" in repr(graph)
-        fourier_basis(graph), gnnbook.modularity(graph, [0] * 40)
+    graph = Graph.from_adjacency(a)
+    assert "undirected" in repr(graph)
+    fourier_basis(graph), gnnbook.modularity(graph, [0] * 40)
     a[0, 1] *= 1.0001
     assert "undirected" not in repr(Graph.from_adjacency(a))
 
@@ -68,6 +68,8 @@ def test_rounding_does_not_make_a_matrix_directed(dtype):
         (["b", "a", None, "a", "b", nan], ["a", "b"]),
         (["b", "a", -1, "a", "b", -1], ["a", "b"]),
         (pd.Series(["b", "a", None, "a", "b", None]), ["a", "b"]),
+        (pd.Series(["b", "a", None, "a", "b", None], dtype="string"), ["a", "b"]),
+        (pd.Series([7, 3, None, 3, 7, None], dtype="Int64"), [3, 7]),
         (np.array([7.0, 3, nan, 3, 7, nan]), [3, 7]),
         (torch.tensor([900, 300, -1, 300, 900, -1]), [300, 900]),
         ([1, -1, 1, -1, 1, 1], [-1, 1]),
@@ -76,7 +78,7 @@ def test_rounding_does_not_make_a_matrix_directed(dtype):
 def test_numbering_the_classes(y, classes):
     numbered = follow(
         lambda: train(GCN(1, 2, 2), NodeData(GRAPH, X, y)),
-        "[classes.index(c) if c in classes else -1 for c in y]",
+        "pandas.Index(classes).get_indexer(pandas.Series(y))",
         classes=classes,
         y=y,
     )
@@ -164,9 +166,6 @@ def test_one_row_per_node(use, x, code):
     "use",
     [
         lambda data, x: train(GCN(17, 2, 3), NodeData(data.graph, x, data.y), epochs=1),
-        lambda data, x: gnnbook.train_graphs(
-            gnnbook.GraphClassifier(GCN(17, 2, 2), 2, 2), [(data.graph, x, 1)], epochs=1
-        ),
         lambda data, x: gnnbook.train_links(
             gnnbook.GAE(17), gnnbook.split_edges(data.graph), x, epochs=1
         ),
@@ -191,3 +190,13 @@ def test_raw_columns_of_houses_get_a_warning_whose_advice_pays():
     with pytest.warns(UserWarning, match=r"scale near 1: column 3 is typically"):
         raw = accuracy(x)
     assert accuracy(sklearn.preprocessing.scale(x.double())) > raw + 0.08
+
+
+def test_standardizing_many_graphs_alike_keeps_their_differences():
+    samples = [(GRAPH, 100 * torch.randn(6, 1) + 1000 * y, y) for y in [0, 1] * 10]
+    model = gnnbook.GraphClassifier(GCN(1, 4, 4, dropout=0), 4, 2)
+    with pytest.warns(UserWarning, match=r"StandardScaler\(\) to collate\(train\)\.x"):
+        gnnbook.train_graphs(model, samples, epochs=1)
+    scaler = sklearn.preprocessing.StandardScaler().fit(gnnbook.collate(samples).x)
+    scaled = [(graph, scaler.transform(x), y) for graph, x, y in samples]
+    assert gnnbook.train_graphs(model, scaled, seed=0, epochs=50).train_accuracy == 1

@@ -162,3 +162,10 @@ def test_a_matrix_that_is_stored_in_another_order_is_refused():
     a = sparse.csc_array(A)
     with pytest.raises(ValueError, match="order of edge_features is in doubt"):
         Graph.from_adjacency(a, edge_features=ROWS)
+
+
+def test_a_graph_without_edges_fits_into_any_batch():
+    atom = Graph.from_edges([], edge_features=[], nodes=[0])
+    pair = Graph.from_edges([(0, 1)], edge_features=[[1, 2, 3]])
+    batch = collate((g, torch.ones(g.num_nodes, 1), 0) for g in (atom, pair))
+    assert batch.graph.edge_features.tolist() == [[1, 2, 3]] * 2

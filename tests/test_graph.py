@@ -308,6 +308,7 @@ def test_repr(graph, text):
         (PATH, {"nodes": "abcb"}, ValueError, "'b' more than once. List each id once"),
         (PATH, {"nodes": 3}, TypeError, r"nodes must list the ids, as range\(n\)"),
         (PATH, {"combine": "min"}, ValueError, "'sum', 'mean' or 'max', not 'min'"),
+        (PATH[:1] * 2, {"weights": torch.tensor([1e7, 1e7 + 1])}, ValueError, "differ"),
         ([(0, nan)], {}, ValueError, "id is NaN. Remove"),
         ([(0, 1, 0.5)], {}, ValueError, "must be a pair.*weights="),
         (["ab"], {}, ValueError, "must be a pair"),

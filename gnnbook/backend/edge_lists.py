@@ -11,13 +11,11 @@ from gnnbook.backend.arrays import as_floats, holds_arrays
 from gnnbook.backend.checks import NotFiniteError, first_non_finite
 from gnnbook.backend.pattern import SquarePattern
 from gnnbook.backend.positions import BY_ID
-from gnnbook.backend.reductions import Reduction, at_least_single, require_reduction
+from gnnbook.backend.reductions import Reduction, reduce_rows, require_reduction
 from gnnbook.backend.snapshots import snapshot
 from gnnbook.backend.tracing import is_traced
 
 Nodes = tuple[Hashable, ...]
-
-_REDUCTIONS = {None: "amax", "sum": "sum", "mean": "mean", "max": "amax"}
 
 
 class Edges(NamedTuple):
@@ -45,12 +43,6 @@ def widest_float(device: torch.device) -> torch.dtype:
 
 def name_edge(nodes: Sequence[Hashable], sender: Tensor, receiver: Tensor) -> str:
     return f"({nodes[int(sender)]!r}, {nodes[int(receiver)]!r})"
-
-
-def equal_but_for_rounding(first: Tensor, second: Tensor) -> Tensor:
-    """A matrix of correlations differs from its transpose in the last digit."""
-    slack = 4 * torch.finfo(at_least_single(first.dtype)).eps
-    return first.isclose(second, rtol=slack, atol=0)
 
 
 def read_weights(
@@ -96,23 +88,15 @@ def read_edges(
         order = torch.cat([torch.arange(count).to(two_way), two_way])[order]
 
     def merged(values: Tensor, name: str) -> Tensor:
-        index = (slot if values.ndim == 1 else slot[:, None]).expand_as(values)
-        # Starting from zeros would cost a zero half of its gradient under "amax".
-        blank = values.new_full((count, *values.shape[1:]), -torch.inf)
-        how = _REDUCTIONS[combine]
-        once = blank.scatter_reduce(0, index, values, how, include_self=False)
-        if (
-            not combine
-            and not (same := equal_but_for_rounding(once[slot], values)).all()
-        ):
-            first = int((~same).nonzero()[0, 0])
+        once = reduce_rows(values, slot, count, combine or "max")
+        if combine is None and len(differing := (once[slot] != values).nonzero()):
+            first = int(differing[0, 0])
             raise ValueError(
                 f"Edge {name_edge(nodes, senders[first], receivers[first])} is listed "
                 f"more than once, with different {name} "
                 f"{values[slot == slot[first]][:5].tolist()}. Say how to merge them: "
-                "combine='sum', 'mean' or 'max'."
-                + " Or keep the directions apart with directed=True."
-                * (not directed)
+                "combine='sum', 'mean' or 'max'. If it is listed once each way, and "
+                "those are different edges, pass directed=True."
             )
         return once if order is None else once[order]
 

@@ -20,8 +20,9 @@ def from_smiles(text: str) -> tuple[Graph, Tensor]:
     """A molecule as ``(graph, x)``, from its SMILES string. This needs RDKit.
 
     The nodes are the atoms in the string's order, less the hydrogens, which are only
-    counted. The edges are the bonds, so the ions of a salt are not joined. Isotopes and
-    stereochemistry are ignored. All columns but the charge hold 0 or 1.
+    counted unless they are special, as ``[2H]`` is. The edges are the bonds, so a
+    salt's ions are not joined. No column tells mirror images apart. All but the charge
+    hold 0 or 1.
 
     ======== ===================================================================
     ``x``    The atom

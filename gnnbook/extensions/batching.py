@@ -77,6 +77,9 @@ def _joined(samples: list[Sample]) -> Batch:
         raise ValueError("x needs one row per node.")
     if any(x.layout != torch.strided for x in xs):
         xs = [x.to_sparse() for x in xs]
+    if linked := [n for n, pattern in enumerate(patterns) if len(pattern)]:
+        # A graph without edges may not know how many columns they would have.
+        weights, features = (tuple(t[n] for n in linked) for t in (weights, features))
     described = any(each is not None for each in features)
     pattern, owner = SquarePattern.block_diagonal(patterns)
     graph = Graph(

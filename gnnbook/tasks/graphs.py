@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.utils.data import ConcatDataset
 
 from gnnbook.backend.checks import require_positive
 from gnnbook.extensions.batching import Batch, GraphClassifier, Sample, collate
@@ -15,6 +16,11 @@ from gnnbook.training import stopping
 from gnnbook.training.loop import adam, first_parameter
 from gnnbook.training.runs import Run
 from gnnbook.training.targets import NUMBER_THEM, Target, Task
+
+_SCALE_ALL = (
+    "Standardize all graphs alike: fit sklearn's StandardScaler() to collate(train).x, "
+    "and transform each x with it."
+)
 
 
 def train_graphs(
@@ -69,16 +75,15 @@ def train_graphs(
             f"One of the labels is {int(labels.min())}. Classes count from 0, and -1 "
             f"means no label, which every graph needs. {NUMBER_THEM}"
         )
-    samples = [*train, *val, *test]
+    samples = ConcatDataset[Sample](given.values())  # type: ignore[arg-type]
 
     def cut(rows: Tensor) -> list[tuple[Batch, Tensor]]:
-        batches = []
-        for part in _pieces(rows, batch_size):
-            batch = collate(samples[n] for n in part.tolist())
-            graph, x = placed(batch.graph, batch.x, parameter)
-            owner = batch.owner.to(x.device)
-            batches.append((Batch(graph, x, target.y[part], owner), part))
-        return batches
+        return [(batch_of(piece), piece) for piece in _pieces(rows, batch_size)]
+
+    def batch_of(rows: Tensor) -> Batch:
+        batch = collate(samples[n] for n in rows.tolist())
+        graph, x = placed(batch.graph, batch.x, parameter)
+        return Batch(graph, x, target.y[rows], batch.owner.to(x.device))
 
     def outputs(*batches: tuple[Batch, Tensor]) -> Tensor:
         each = [target.checked(model(b), len(b), "graph") for b, _ in batches]
@@ -111,7 +116,7 @@ def _tamed(
 ) -> tuple[torch.optim.Adam, float]:
     """A sum over n nodes makes the output, and each step's change of it, n times too
     large for amounts. Returns that gain, and an optimizer whose last bias keeps up."""
-    gain = max(fmean(graph.num_nodes for graph, _, _ in train), 1)
+    gain = max(fmean(train[n][0].num_nodes for n in range(len(train))), 1)
     rest = [p for p in model.parameters() if p is not model.head.bias]
     optimizer = adam(model, lr, weight_decay, penalized=rest)
     optimizer.param_groups[1]["lr"] *= gain
@@ -130,11 +135,15 @@ def _labels(given: dict[str, Sequence[Sample]]) -> Tensor:
     labels = []
     for name in (name for name in given if len(given[name])):
         try:
-            batch = collate(given[name])
+            batch = collate(given[name][n] for n in range(len(given[name])))
         except (TypeError, ValueError) as error:
             raise type(error)(f"In {name}: {error}") from None
         if name == "train":
-            warn_of_scale(batch.x)
+            warn_of_scale(batch.x, _SCALE_ALL)
+        if len(blank := batch.y.isnan().view(len(batch), -1).all(dim=1).nonzero()):
+            raise ValueError(
+                f"In {name}: Sample {int(blank[0])} has only NaN as label."
+            )
         labels.append(batch.y.cpu())
         if batch.y.shape[1:] != labels[0].shape[1:]:
             raise ValueError(f"The labels of train and {name} differ in shape.")

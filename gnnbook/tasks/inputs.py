@@ -11,6 +11,7 @@ from gnnbook.backend.sparse_features import identity
 from gnnbook.graph import Graph, detached, edges_of, read_features
 
 _LARGEST, _SMALLEST = 100, 1e-3
+_SCALE = "Standardize the columns, as sklearn.preprocessing.scale(x) does."
 
 
 def features_or_identity(graph: Graph, x: Any) -> Tensor:
@@ -33,7 +34,7 @@ def placed(graph: Graph, x: Tensor, parameter: Tensor) -> tuple[Graph, Tensor]:
     return graph, x.detach().to(parameter.dtype).to(parameter.device)
 
 
-def warn_of_scale(x: Tensor) -> None:
+def warn_of_scale(x: Tensor, mend: str = _SCALE) -> None:
     """Initial weights and learning rates are made for features of a size near 1."""
     sizes = (x.detach().cpu().double().square().sum(dim=0).to_dense() / len(x)).sqrt()
     large = (sizes > _LARGEST).nonzero().flatten().tolist()
@@ -42,7 +43,6 @@ def warn_of_scale(x: Tensor) -> None:
         warnings.warn(
             f"The columns of x are not on a scale near 1: column {int(sizes.argmax())} "
             f"is typically {sizes.max():.3g}, and {len(large)} of {len(sizes)} exceed "
-            f"{_LARGEST}. A network may then learn nothing. {first}Standardize the "
-            "columns, as sklearn.preprocessing.scale(x) does.",
+            f"{_LARGEST}. A network may then learn nothing. {first}{mend}",
             stacklevel=3,
         )

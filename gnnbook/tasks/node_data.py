@@ -112,7 +112,7 @@ class NodeData:
                 raise ValueError(
                     f"split({train!r}, {val!r}) leaves no {name} node. These sizes are "
                     f"per class, and the largest has {groups[known].bincount().max()} "
-                    "nodes. Give sizes that fit, such as the shares split(0.6, 0.2)."
+                    "nodes. Give sizes that fit. Amounts must be floats."
                 )
         return NodeData(self.graph, self.x, self.y, **masks)
 
@@ -206,4 +206,4 @@ def _require_classes(y: Tensor) -> None:
         )
     else:
         return
-    raise ValueError(f"{cause} {IF_AMOUNTS} Otherwise: {NUMBER_THEM}")
+    raise ValueError(f"{cause} {IF_AMOUNTS} {NUMBER_THEM}")

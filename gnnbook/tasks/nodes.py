@@ -42,7 +42,8 @@ def train(
         data: The graph, features, labels and split.
         task: ``"classification"`` for one class per node, ``"multilabel"`` for rows
             of 0s and 1s, or ``"regression"`` for amounts. These are standardized by
-            the training labels, and the model then answers in their own unit.
+            the training labels, so the model's last layer must be linear. The model
+            then answers in their own unit.
         class_weights: How much each class counts in the loss or, with several labels,
             each column's 1s against its 0s. ``"balanced"`` makes a rare one count as
             much in all as a common one.

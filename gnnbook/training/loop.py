@@ -12,6 +12,7 @@ from torch.optim.lr_scheduler import OneCycleLR
 from tqdm import tqdm
 
 from gnnbook.backend.checks import NotFiniteError, require_positive
+from gnnbook.backend.units import answering_in
 from gnnbook.training.seeding import frozen_modules, materialize, seeded
 from gnnbook.training.stopping import History, Rule
 
@@ -59,6 +60,7 @@ def fit(
     progress: bool,
     steps: int = 1,
     one_cycle: bool = False,
+    unit: Tensor | None = None,
     on_epoch: Callable[[int], object] | None = None,
 ) -> tuple[History, int]:
     """Minimize ``loss``, and return the history and the epoch that ``rule`` kept.
@@ -71,9 +73,13 @@ def fit(
     peaks = [group["lr"] for group in optimizer.param_groups]
     cycle = OneCycleLR(optimizer, peaks, epochs * steps) if one_cycle else None
     materialize(model, measure, seed)
-    settled = [m for m in frozen_modules(model) if hasattr(m, "running_mean")]
+    frozen = frozen_modules(model)
+    settled = [module for module in frozen if hasattr(module, "running_mean")]
 
     with (
+        answering_in(
+            unit, model, set() if seed is None else {*model.modules()} - frozen
+        ),
         _restored_on_failure(model),
         seeded(model, seed),
         _without_cached_casts(),

@@ -1,6 +1,7 @@
 """A loss and some scores for each kind of label. NaN marks a label that is unknown."""
 
 from collections.abc import Callable, Mapping
+from statistics import fmean
 from typing import NamedTuple
 
 import torch
@@ -46,7 +47,8 @@ def _r2(output: Tensor, y: Tensor) -> float:
     error = (output - y).square().nanmean(dim=0)
     spread = (y - y.nanmean(dim=0)).square().nanmean(dim=0)
     varies = y.nan_to_num(-torch.inf).amax(dim=0) > y.nan_to_num(torch.inf).amin(dim=0)
-    return (1 - error / spread).where(varies, 1 - error.sign()).nanmean().item()
+    each = (1 - error / spread).where(varies, error == 0)
+    return each[~y.isnan().all(dim=0)].mean().item()
 
 
 def _rmse(output: Tensor, y: Tensor) -> float:
@@ -65,10 +67,11 @@ def _micro_f1(logits: Tensor, y: Tensor) -> float:
 def _macro_f1(logits: Tensor, y: Tensor) -> float:
     """The mean over the classes that occur or are predicted, however rare they are."""
     if y.ndim == 2:
-        return sum(map(_micro_f1, logits.T, y.T)) / y.shape[1]
+        known = ~y.isnan().all(dim=0)
+        return fmean(map(_micro_f1, logits.T[known], y.T[known]))
     chosen = logits.argmax(dim=1)
     occurring = torch.cat([chosen, y]).unique()
-    return sum(_micro_f1(chosen == c, y == c) for c in occurring) / len(occurring)
+    return fmean(_micro_f1(chosen == c, y == c) for c in occurring)
 
 
 def _auc(logits: Tensor, y: Tensor) -> float:

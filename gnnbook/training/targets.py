@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from gnnbook.backend.arrays import as_floats
 from gnnbook.backend.reductions import at_least_single
-from gnnbook.backend.units import set_unit, unit_of
 from gnnbook.training import objectives
 from gnnbook.training.loop import first_parameter
 from gnnbook.training.runs import Run, fit_rows
@@ -18,8 +17,8 @@ from gnnbook.training.runs import Run, fit_rows
 Task = Literal["classification", "regression", "multilabel"]
 
 NUMBER_THEM = (
-    "List the classes, as in classes = [-1, 1], and number them from 0: "
-    "[classes.index(c) if c in classes else -1 for c in y]."
+    "If they are classes, list them, as in classes = [-1, 1], and number them from 0: "
+    "pandas.Index(classes).get_indexer(pandas.Series(y))."
 )
 IF_AMOUNTS = "If they are amounts, give them as floats, and pass task='regression'."
 
@@ -38,7 +37,7 @@ class Target:
     ) -> None:
         self.model, self.parts, self.task, self.shape = model, parts, task, labels.shape
         parameter, y = first_parameter(model), _read(labels.detach().cpu(), task)
-        like = parameter.new_empty(0, dtype=at_least_single(parameter.dtype))
+        like = torch.empty(0).to(parameter.device, at_least_single(parameter.dtype))
         self.y = y.to(like.device) if task == "classification" else y.to(like)
         self.objective, self.unit = objectives.OBJECTIVES[task], None
         taught = y[parts["train"]]
@@ -56,9 +55,8 @@ class Target:
             loss = partial(loss, spread=spread)
         if class_weights is not None:
             weighted = objectives.weighted_cross_entropy if y.ndim == 1 else loss
-            loss = partial(
-                weighted, weights=self._weights(class_weights, taught).to(like)
-            )
+            weights = self._weights(class_weights, taught).to(like)
+            loss, self.outputs = partial(weighted, weights=weights), len(weights)
         self.objective = self.objective._replace(loss=loss)
 
     def checked(self, output: Any, rows: int, each: str) -> Tensor:
@@ -67,25 +65,15 @@ class Target:
         table: Tensor = output.reshape(rows, -1)
         width, classes = table.shape[1], self.task == "classification"
         if width < self.outputs or (width > self.outputs and not classes):
-            need = f"go up to {self.outputs - 1}" if classes else f"have {self.outputs}"
             raise ValueError(
-                f"The model gives {width} column(s), but the labels {need}. Build it "
-                f"with out_features={self.outputs}." + f" {IF_AMOUNTS}" * classes
+                f"The model gives {width} column(s), but the labels, or their weights, "
+                f"need out_features={self.outputs}." + f" {IF_AMOUNTS}" * classes
             )
         return table
 
     def fit(self, predict: Callable[[], Tensor], *rest: Any, **settings: Any) -> Run:
-        model, before = self.model, unit_of(self.model)
-        # Going on with similar labels, as on another part of a graph, keeps the unit.
-        keep = settings["seed"] is None and _similar(before, self.unit)
-        set_unit(model, before if keep else self.unit)
-        try:
-            run = fit_rows(
-                model, predict, self.y, self.parts, self.objective, *rest, **settings
-            )
-        except Exception:
-            set_unit(model, before)
-            raise
+        learned = self.y, self.parts, self.objective
+        run = fit_rows(self.model, predict, *learned, *rest, unit=self.unit, **settings)
         if self.task == "classification":
             return run
         answers = run.logits if self.task == "regression" else (run.logits > 0).long()
@@ -94,14 +82,15 @@ class Target:
     def _weights(self, given: Any, y: Tensor) -> Tensor:
         if self.task == "regression":
             raise ValueError("Amounts have no classes. Leave out class_weights.")
+        if hasattr(given, "keys") and {*given.keys()} == {*range(len(given))}:
+            given = [given[c] for c in range(len(given))]  # whatever their order
         if not isinstance(given, str):
             weights = as_floats(given, "class_weights").detach().cpu()
         elif given != "balanced":
             raise ValueError(f"class_weights is 'balanced' or numbers, not {given!r}.")
         elif y.ndim == 2:
-            weights = (y == 0).sum(dim=0).clamp(min=1) / (y == 1).sum(dim=0).clamp(
-                min=1
-            )
+            zeros, ones = ((y == mark).sum(dim=0).clamp(min=1) for mark in (0, 1))
+            weights = zeros / ones
         else:
             counts = y.bincount(minlength=self.outputs)
             weights = (counts.max() / counts).where(counts > 0, 1)
@@ -148,7 +137,7 @@ def _read(labels: Tensor, task: str) -> Tensor:
             "1s, or task='regression' for amounts. One-hot classes need argmax(1)."
         )
     if y.is_floating_point():
-        raise TypeError(f"The labels are floats. {IF_AMOUNTS} Otherwise: {NUMBER_THEM}")
+        raise TypeError(f"Floats as labels need task='regression'. {NUMBER_THEM}")
     return y[:, 0].long()
 
 
@@ -156,10 +145,3 @@ def _mean_and_spread(y: Tensor) -> Tensor:
     mean = y.nanmean(dim=0)
     spread = (y - mean).square().nanmean(dim=0).sqrt()
     return torch.stack([mean, spread.where(spread > 1e-12 * mean.abs(), 1)])
-
-
-def _similar(old: Tensor | None, new: Tensor | None) -> bool:
-    if old is None or new is None or old.shape != new.shape:
-        return False
-    shift, ratio = (new[0] - old[0]) / old[1], new[1] / old[1]
-    return bool(((shift.abs() < 10) & (ratio.log10().abs() < 1)).all())

@@ -117,3 +117,26 @@ def test_a_batch_of_one_node():
     net = GraphClassifier(DeepNetwork(1, 4, 4, depth=2), 4, 2)
     run = train_graphs(net, [atom, *shapes([4])], batch_size=1, epochs=2)
     assert run.logits.isfinite().all()
+
+
+def test_a_graph_without_any_label_is_refused():
+    [(graph, x, _), _] = train = shapes([4])
+    with pytest.raises(ValueError, match="In val: Sample 0 has only NaN"):
+        train_graphs(model(), train, [(graph, x, torch.nan)], task="regression")
+
+
+def test_a_data_set_is_asked_afresh_in_each_epoch():
+    class Noisy:
+        rows = dict(enumerate(shapes([4, 5])))  # noqa: RUF012
+
+        def __len__(self):
+            return 4
+
+        def __getitem__(self, n):
+            graph, x, y = self.rows[n]
+            return graph, x * torch.rand(()), y
+
+    net, seen = model(), set()
+    net.register_forward_pre_hook(lambda _, b: seen.update(b[0].x.flatten().tolist()))
+    train_graphs(net, Noisy(), batch_size=2, epochs=5)
+    assert len(seen) >= 4 * 5

@@ -104,7 +104,7 @@ def test_impossible_splits(sizes):
         ({"x": X.where(X != 7, nan)}, ValueError, r"NaN.*node 'd'\)\. Fill in"),
         ({"y": Y[:4]}, ValueError, "one label for each of the 5 nodes"),
         ({"y": np.ones((5, 1, 1))}, ValueError, "one label for each"),
-        ({"y": list("abcde")}, TypeError, "y must hold numbers.*classes.index"),
+        ({"y": list("abcde")}, TypeError, "y must hold numbers.*get_indexer"),
         ({"y": [nan] * 5}, ValueError, "no labelled node"),
         ({"y": [-1, 1, 1, -1, 1]}, ValueError, "-1 means no label.*single class 1"),
         ({"y": [9, 876_594, 7, 7, 7]}, ValueError, "876,595 classes.*regression"),
@@ -132,7 +132,7 @@ def test_errors(changes, error, message):
 def test_a_split_that_leaves_a_part_empty(sizes, part):
     with pytest.raises(ValueError, match=f"no {part} node.*per class.*largest has 12"):
         karate_club().split(*sizes)
-    assert all(parts(karate_club().split(0.6, 0.2)))  # as it advises
+    assert all(parts(karate_club().split(0.6, 0.2)))
 
 
 @pytest.mark.parametrize(

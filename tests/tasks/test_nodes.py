@@ -167,7 +167,7 @@ def test_repr():
         ({"model": torch.nn.ReLU()}, ValueError, "no parameters"),
         ({"model": GCN(16, 4, 3).requires_grad_(False)}, ValueError, "unfreeze"),
         ({"model": GCN(15, 4, 3)}, ValueError, "15 feature columns.*in_features="),
-        ({"model": GCN(16, 4, 2)}, ValueError, "labels go up to 2.*out_features=3"),
+        ({"model": GCN(16, 4, 2)}, ValueError, "gives 2 column.*out_features=3"),
         ({"data": changed(train=[])}, ValueError, "no labelled node.*Put at least"),
         ({"data": changed(val=None), "patience": 3}, ValueError, "validation.*val="),
         ({"epochs": 0}, ValueError, "epochs must be an integer of 1 or more"),

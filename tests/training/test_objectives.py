@@ -61,3 +61,11 @@ def test_unknown_labels_count_for_nothing(task):
         assert float(whole) == pytest.approx(float(known))
     objective.loss(output, y).backward()
     assert output.grad[:20].all() and not output.grad[20:].any()
+
+
+@pytest.mark.parametrize("task", ["regression", "multilabel"])
+def test_a_column_without_labels_is_not_scored(task):
+    objective, output = OBJECTIVES[task], torch.randn(30, 2)
+    y = torch.stack([torch.arange(30) % 2.0, torch.full([30], torch.nan)], dim=1)
+    for score in objective.score, *objective.at_the_end.values():
+        assert score(output, y) == pytest.approx(score(output[:, :1], y[:, :1]))

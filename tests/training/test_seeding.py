@@ -113,3 +113,15 @@ def test_a_seed_fixes_lazy_and_computed_weights(head):
     assert_close([run.logits for run in runs], [runs[0].logits] * 3, rtol=0, atol=0)
     losses = runs[0].history["train_loss"]
     assert losses[-1] < losses[0]
+
+
+def test_a_lazy_layer_may_come_first():
+    class Lazy(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.first, self.second = nn.LazyLinear(8), GCNLayer(8, 3)
+
+        def forward(self, x, graph):
+            return self.second(self.first(x), graph)
+
+    assert_close(*(train(Lazy(), DATA, seed=0, epochs=2).logits for _ in range(2)))

@@ -4,6 +4,7 @@ import io
 from copy import deepcopy
 from math import inf, nan
 
+import pandas as pd
 import pytest
 import torch
 from sklearn import metrics
@@ -165,13 +166,27 @@ def test_training_again():
     )
 
 
+def test_a_unit_goes_when_its_model_starts_afresh():
+    body = linear(2)
+    untrained = deepcopy(body.state_dict())
+    regress(body, AMOUNTS, epochs=1)
+    restored, encoder = deepcopy(body), deepcopy(body)
+    restored.load_state_dict(untrained)
+    gnnbook.train_links(encoder, gnnbook.split_edges(GRAPH), X, seed=0, epochs=1)
+    whole = gnnbook.GraphClassifier(body, 2, 2)
+    gnnbook.train_graphs(whole, [(GRAPH, X, 1)], seed=0, epochs=1)
+    assert all(each(X).abs().max() < 100 for each in (restored, encoder, body))
+
+
 def test_several_labels_are_learned():
     run = train(linear(3), data_with(MARKS), task="multilabel", seed=0, lr=0.05)
     expected = metrics.f1_score(MARKS[100:], run.predictions[100:], average="micro")
     assert run.test_micro_f1 == pytest.approx(expected) and expected > 0.8
 
 
-@pytest.mark.parametrize("given", ["balanced", [1, 7]])
+@pytest.mark.parametrize(
+    "given", ["balanced", [1, 7], {1: 7, 0: 1}, pd.Series({1: 7, 0: 1})]
+)
 def test_class_weights_are_pytorchs(given):
     y = (torch.arange(120) % 8 == 0).long()
     run = train(linear(2), data_with(y), class_weights=given, epochs=1)
@@ -179,7 +194,7 @@ def test_class_weights_are_pytorchs(given):
     assert run.history["train_loss"] == [pytest.approx(expected.item())]
 
     marks = torch.stack([y, 1 - y], dim=1).float()
-    given = given if given == "balanced" else [7, 1 / 7]
+    given = given if isinstance(given, str) else [7, 1 / 7]
     run = train(
         linear(2), data_with(marks), task="multilabel", class_weights=given, epochs=1
     )
@@ -209,7 +224,7 @@ def test_with_weights_a_rare_class_is_found():
 @pytest.mark.parametrize(
     ("y", "options", "message"),
     [
-        (AMOUNTS[:, 0], {}, "floats.*task='regression'"),
+        (AMOUNTS[:, 0], {}, "Floats as labels need task='regression'"),
         (MARKS, {}, "3 columns. Pass task='multilabel'"),
         (MARKS, {"task": "regress"}, "task must be in"),
         (2 * MARKS - 1, {"task": "multilabel"}, "0, 1 or NaN, not -1"),
@@ -218,6 +233,7 @@ def test_with_weights_a_rare_class_is_found():
         (AMOUNTS, {"task": "regression", "class_weights": [1, 1]}, "no classes"),
         (BASE.y, {"class_weights": "equal"}, "'balanced' or numbers"),
         (BASE.y, {"class_weights": [1, 2]}, "each of the 3 classes"),
+        (BASE.y, {"class_weights": [1] * 5}, "their weights, need out_features=5"),
         (BASE.y, {"class_weights": [1, 2, -1]}, "above 0"),
     ],
 )
