@@ -20,7 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "needs_data(*names): downloads these data sets")
-    config.addinivalue_line("markers", "site: needs the built pages or a browser")
+    config.addinivalue_line("markers", "site: tries the site, or what it offers")
     # The first import on a machine builds a font cache, and says so on stderr.
     import matplotlib.font_manager  # noqa: F401
 

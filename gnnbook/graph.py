@@ -11,8 +11,8 @@ from torch import Tensor
 from gnnbook.backend import checks, edge_lists, edge_sources
 from gnnbook.backend.arrays import as_floats
 from gnnbook.backend.edge_lists import Edges, Nodes, read_edges
+from gnnbook.backend.node_lists import read_ends
 from gnnbook.backend.pattern import SquarePattern
-from gnnbook.backend.positions import read_ends
 from gnnbook.backend.products import Matrix
 from gnnbook.backend.reductions import Reduction, at_least_single
 from gnnbook.backend.tracing import remember, storable

@@ -80,7 +80,8 @@ def randn(*shape):
 def randomized(module):
     """The module in float64, with no bias left at zero."""
     for parameter in module.double().parameters():
-        torch.nn.init.normal_(parameter)
+        if parameter.requires_grad:
+            torch.nn.init.normal_(parameter)
     return module
 
 

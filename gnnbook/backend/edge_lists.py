@@ -9,8 +9,8 @@ from torch import Tensor
 
 from gnnbook.backend.arrays import as_floats, holds_arrays
 from gnnbook.backend.checks import NotFiniteError, first_non_finite
+from gnnbook.backend.node_lists import BY_ID
 from gnnbook.backend.pattern import SquarePattern
-from gnnbook.backend.positions import BY_ID
 from gnnbook.backend.reductions import Reduction, reduce_rows, require_reduction
 from gnnbook.backend.snapshots import snapshot
 from gnnbook.backend.tracing import is_traced

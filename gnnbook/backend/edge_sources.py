@@ -11,7 +11,7 @@ from torch import Tensor
 
 from gnnbook.backend.arrays import as_floats, as_tensor, require_unmasked
 from gnnbook.backend.edge_lists import Nodes
-from gnnbook.backend.positions import plain, read_ids, read_positions
+from gnnbook.backend.node_lists import plain, read_ids, read_positions
 
 
 def read_pairs(pairs: Any, nodes: Iterable[Hashable] | None) -> tuple[Nodes, Tensor]:

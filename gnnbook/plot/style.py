@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from gnnbook.backend.arrays import as_tensor
 from gnnbook.backend.checks import first_non_finite
-from gnnbook.backend.positions import read_positions
+from gnnbook.backend.node_lists import read_positions
 
 Array = NDArray[Any]
 

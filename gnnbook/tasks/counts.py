@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gnnbook.backend.positions import read_ends
+from gnnbook.backend.node_lists import read_ends
 from gnnbook.graph import Graph, require_graph
 
 COUNTS = ("common_neighbours", "adamic_adar", "resource_allocation")

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from gnnbook.backend.arrays import as_tensor
-from gnnbook.backend.positions import read_positions
+from gnnbook.backend.node_lists import read_positions
 from gnnbook.backend.tracing import storable
 from gnnbook.graph import Graph
 from gnnbook.tasks.inputs import features_or_identity

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnbook.backend.positions import plain
+from gnnbook.backend.node_lists import plain
 from gnnbook.graph import Graph, name_edge
 from gnnbook.tasks.counts import hearing
 

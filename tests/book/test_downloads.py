@@ -73,18 +73,21 @@ def alone(name, address, tmp_path):
 WHERE = "import gnnbook; print(gnnbook.__file__)"
 
 
+@pytest.mark.site
 def test_a_notebook_alone_installs_the_package(bare, repository, tmp_path):
     path = alone("02-sum.ipynb", repository, tmp_path)
     assert bare(path, "style", WHERE) == "NEW/gnnbook/__init__.py"
     assert os.listdir(path.parent) == [path.name]
 
 
+@pytest.mark.site
 def test_a_notebook_alone_fetches_the_files_that_it_reads(bare, repository, tmp_path):
     path = alone("19-your-own-graph.ipynb", repository, tmp_path)
     rows = len((ROOT / "book/examples/books.csv").read_text("utf-8").splitlines()) - 1
     assert bare(path, "tables", "print(len(books))") == str(rows)
 
 
+@pytest.mark.site
 def test_without_an_address_a_notebook_alone_says_what_to_get(bare, tmp_path):
     said = bare(alone("02-sum.ipynb", None, tmp_path), "setup", WHERE)
     assert "gnnbook is not installed. Get the book's zip file" in said

@@ -51,6 +51,7 @@ def test_the_built_page_offers_it(site, edition):
     assert (page.parent / address).read_text("utf-8") == script.extract()
 
 
+@pytest.mark.site
 @pytest.mark.needs_data("cora")
 def test_it_reaches_the_published_accuracies(file):
     result = python(file.name, cwd=file.parent)

@@ -45,7 +45,7 @@ def test_there_is_no_legend_when_classes_share_a_colour():
         (lambda: plot.graph(SIX, positions=np.zeros((6, 3))), r"shape \(N, 2\)"),
         (lambda: plot.graph(SIX, X, limit=-1), "limit must be above 0"),
         (lambda: plot.graph(SIX, classes=X.long()), "one label per node"),
-        (lambda: plot.graph(SIX, marked=[True, False]), "marked has 2 entries"),
+        (lambda: plot.graph(SIX, marked=[True, False]), "each of the 6 nodes"),
         (lambda: plot.embedding(SPOTS, marked=[3]), "from 0 to 2"),
         (lambda: plot.spread({}), "scores is empty"),
         (lambda: plot.matrix(Graph.from_edges([], nodes=range(5000))), "limit is"),
