@@ -242,7 +242,8 @@ class Reads(TorchDispatchMode):
 @each_layout
 @pytest.mark.parametrize(("name", "per_layer"), [("GCN", 1), ("GAT", 2)])
 def test_each_layer_looks_at_its_input_once(name, per_layer, layout):
-    """On a CPU, the softmax also looks at the size of its scores."""
+    """On a CPU, the softmax also looks at the size of its scores. Sparse features have
+    their rows and columns compared with the last call's."""
     model, x, graph = (
         MODELS[name](),
         layout(torch.ones(6, 3)),
@@ -251,4 +252,4 @@ def test_each_layer_looks_at_its_input_once(name, per_layer, layout):
     model(x, graph)
     with Reads() as reads:
         model(x, graph)
-    assert reads.count == 2 * per_layer
+    assert reads.count == 2 * per_layer + 2 * (x.layout != torch.strided)

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,11 +14,13 @@ from torch.nn import functional as F
 from gnnbook.backend.pattern import Pattern
 from gnnbook.backend.products import Matrix
 from gnnbook.backend.reductions import at_least_single
-from gnnbook.backend.tracing import uncompiled
+from gnnbook.backend.tracing import is_traced, uncompiled
 
 # Features keep their indices from epoch to epoch, and through dropout. Each pattern
 # lives as long as the storage of the indices that it was copied from.
-_patterns: WeakKeyDictionary[Any, Pattern] = WeakKeyDictionary()
+_patterns: WeakKeyDictionary[Any, dict[Any, tuple[Pattern, Tensor]]] = (
+    WeakKeyDictionary()
+)
 
 
 def identity(columns: Tensor, width: int) -> Tensor:
@@ -58,36 +59,20 @@ def map_values(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
 
 @uncompiled
 def _sparse_matmul(x: Tensor, weight: Tensor) -> Tensor:
-    return Matrix(_Entries(x), x.values().to(at_least_single(x.dtype))).times(weight)
+    return Matrix(_pattern_of(x), x.values().to(at_least_single(x.dtype))).times(weight)
 
 
-class _Entries(Pattern):
-    """A tensor's own indices. Only a backward pass needs more, and looks it up."""
-
-    def __init__(self, x: Tensor) -> None:
-        self.size, self.width = x.shape
-        if x.is_sparse:
-            self.rows, self.columns = x.indices()
-            every_row = torch.arange(self.size, device=x.device)
-            self.row_starts = torch.searchsorted(self.rows.contiguous(), every_row)
-        else:
-            self.columns, self.row_starts = x.col_indices(), x.crow_indices()[:-1]
-
-    @cached_property
-    def rows(self) -> Tensor:  # type: ignore[override]
-        entries = torch.arange(len(self), device=self.columns.device)
-        return torch.searchsorted(self.row_starts, entries, right=True) - 1
-
-    def transposed(self) -> tuple[Pattern, Tensor]:
-        storage = self.columns.untyped_storage()
-        known = _patterns.get(storage)
-        if (
-            known is None
-            or known.width != self.width
-            or not torch.equal(known.row_starts, self.row_starts.long())
-            or not torch.equal(known.columns, self.columns.long())
-        ):
-            rows = self.rows.to(torch.long, copy=True)
-            columns = self.columns.to(torch.long, copy=True)
-            known = _patterns[storage] = Pattern(rows, columns, self.size, self.width)
-        return known.transposed()
+def _pattern_of(x: Tensor) -> Pattern:
+    """Comparing the indices with those of the last call is faster than reading them."""
+    rows, columns = x.indices() if x.is_sparse else (x.crow_indices(), x.col_indices())
+    cache = {} if is_traced() else _patterns.setdefault(columns.untyped_storage(), {})
+    if known := cache.get((x.layout, x.shape)):
+        pattern, old_rows = known
+        if pattern.columns.equal(columns.long()) and old_rows.equal(rows.long()):
+            return pattern
+    each = given = rows.to(torch.long, copy=True)
+    if not x.is_sparse:
+        each = torch.repeat_interleave(given.diff(), output_size=len(columns))
+    pattern = Pattern(each, columns.to(torch.long, copy=True), *x.shape)
+    cache[x.layout, x.shape] = pattern, given
+    return pattern
