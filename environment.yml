@@ -24,4 +24,5 @@ dependencies:
   - typer>=0.16
   - pip
   - pip:
+      - graspologic-native>=1.2.5
       - torch-geometric  # for the comparisons in chapters 18 and 20

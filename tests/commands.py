@@ -1,6 +1,8 @@
 """Run the command line in this process. A traceback would fail the test."""
 
 import io
+import re
+import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
@@ -40,3 +42,12 @@ def fails(*arguments):
     status, _, err = _run(arguments)
     assert status
     return f"{err}{status}"
+
+
+def offered(*arguments):
+    """The flags that a stop offers, each as it would be typed."""
+    message = fails(*arguments)
+    assert "It starts:\n  " in message, message
+    return [
+        shlex.split(flags) for flags in re.findall(r"(?m)^If .*, pass (.*)", message)
+    ]

@@ -7,6 +7,7 @@ import what they need themselves, because pandas and scikit-learn are slow to lo
 import io
 import json
 import logging
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from gnnbook.papers import reproduce as reproducing
 from gnnbook.tables.learning.learn_options import (
     DEFAULT_SEEDS,
     LINK_METHODS,
+    MODELS,
     FeatureOptions,
     LearnOptions,
 )
@@ -40,7 +42,7 @@ app = typer.Typer(
 
 
 Dataset = StrEnum("Dataset", ["karate", "cora", "citeseer"])
-Model = StrEnum("Model", ["gcn", "gat", "cheb", "mlp", "propagation"])
+Model = StrEnum("Model", MODELS)  # type: ignore[misc]
 Method = StrEnum("Method", list(LINK_METHODS))  # type: ignore[misc]
 
 Table = Annotated[Path | None, Option(help="A CSV file. By default, print.")]
@@ -68,7 +70,10 @@ def train(
     edges: Annotated[Path | None, Option(help="Your file of edges.")] = None,
     nodes: Nodes = None,
     out: Annotated[Path | None, Option(help="A folder for your results.")] = None,
-    model: Annotated[Model, Option(help="The kind of model.")] = Model.gcn,
+    model: Annotated[
+        Model | None,
+        Option(help="By default, gcn, or a baseline that beats it on your own data."),
+    ] = None,
     seeds: Seeds = None,
     seed: Seed = 0,
     device: Device = "cpu",
@@ -77,13 +82,14 @@ def train(
     learning: dict[str, Any],
 ) -> None:
     """Train on your own graph, or on built-in data by its paper's recipe."""
+    kind = model and model.value
     if edges is None:
         own = {"nodes": nodes, "out": out, **reading, **learning}
         given = [flag(name) for name, value in own.items() if value is not None]
-        if given := given + ["--model propagation"] * (model is Model.propagation):
+        if given := given + [f"--model {kind}"] * (kind in ("linear", "propagation")):
             raise ValueError(f"{given[0]} is for your own data. Pass --edges too.")
         name, runs = (dataset or Dataset.karate).value, range(seed, seed + (seeds or 1))
-        report = reports.train_report(name, model.value, runs, usable(device))
+        report = reports.train_report(name, kind or "gcn", runs, usable(device))
         print(json.dumps(report) if as_json else reports.describe_training(report))
         return
     if dataset is not None:
@@ -101,7 +107,7 @@ def train(
     with _saying_notes():
         result = learn(
             network,
-            model=model.value,
+            model=kind,
             seeds=seeds or DEFAULT_SEEDS,
             seed=seed,
             device=where,
@@ -201,8 +207,12 @@ def main() -> None:
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         app()
-    except (OSError, ValueError, FloatingPointError, MemoryError) as error:
-        sys.exit(f"Error: {str(error) or 'Out of memory.'}")
+    except (OSError, ValueError, FloatingPointError) as error:
+        sys.exit(f"Error: {error}")
+    except (MemoryError, RuntimeError) as error:  # the second is PyTorch's way
+        if not re.search("(?i)memory|bad_alloc", repr(error)):
+            raise
+        sys.exit("Error: Out of memory.")
 
 
 def _say(text: object) -> None:

@@ -1,5 +1,6 @@
 """Write tables that are safe to open, and never leave a result half-written."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import pandas as pd
 
 from gnnbook.backend import drafts
 from gnnbook.tables.phrases import listing
+from gnnbook.tables.reading.cells import text_of
 from gnnbook.tables.reading.table import each
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -20,9 +22,9 @@ def csv_text(frame: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     safe = frame.rename(columns=_defused)
     for n, dtype in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
+        if dtype == "float64" or not pd.api.types.is_numeric_dtype(dtype):
             safe.isetitem(n, each(frame.iloc[:, n], _defused))
-    return str(safe.to_csv(index=False, float_format="%.7g", lineterminator="\n"))
+    return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -51,26 +53,21 @@ def require_own_table(path: Path, columns: list[str], whole: bool = True) -> Non
         shorter = ours.partition(",p(")[0] + "\n"
         if header.startswith((ours, shorter) if whole else ours.rstrip()):
             return
-    raise ValueError(
-        f"{path} holds something other than an earlier result of this kind, so it is "
-        "left as it is. Name another file with --out."
-    )
+    cause = f"{path} holds something other than an earlier result of this kind"
+    raise ValueError(f"{cause}, so it is left as it is. Name another file with --out.")
 
 
 def require_own_folder(folder: Path, ours: set[str], is_ours: bool) -> None:
     """Refuse a folder that replacing would lose something from."""
-    if folder.resolve() == Path.cwd():
-        raise ValueError(
-            "--out cannot be the current folder. Name a new one inside it."
-        )
+    if folder.resolve() == Path.cwd() or os.path.ismount(folder.resolve()):
+        mend = "Name a new folder inside it."
+        raise ValueError(f"--out cannot be the current folder or a mount point. {mend}")
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a new folder with --out.")
     present = {path.name for path in folder.glob("*")} - _LITTER
     if foreign := sorted(present - ours if is_ours else present):
-        raise ValueError(
-            f"{folder} holds other files ({listing(foreign)}), so it is left as it is. "
-            "Name a new folder with --out."
-        )
+        cause = f"{folder} holds other files ({listing(foreign)})"
+        raise ValueError(f"{cause}, so it is left as it is. Name a new one with --out.")
     with replacing(folder) as draft:  # find out now, and not after the training
         draft.mkdir()
         draft.rmdir()
@@ -90,5 +87,5 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def _defused(value: object) -> object:
     if not isinstance(value, str) or _PLAIN_NUMBER.fullmatch(value):
-        return value
+        return text_of(value) if isinstance(value, float) else value  # with all digits
     return f"'{value}" if _FORMULA.match(value) else value

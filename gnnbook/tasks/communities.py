@@ -22,6 +22,7 @@ from gnnbook.training.loop import adam, fit
 
 _WIDTH, _LR = 32, 0.01
 _MOST_PARTS, _MOST_CLUSTERED = 1500, 20_000
+_LEIDEN_EDGES = 1_000_000  # a smaller graph gets as many more tries
 _GIVE_UP = 4  # numbers of parts in a row that are no better
 
 
@@ -128,6 +129,29 @@ def find_communities(
     return _best_partition(graph.to("cpu"), z, linked, parts, seed)
 
 
+def refined(graph: Graph, found: Communities, seed: int) -> Communities:
+    """Connected parts of a higher modularity, by the Leiden algorithm. It starts both
+    afresh and from ``found``, whose parts are often the truer ones in a large graph."""
+    from graspologic_native import leiden
+
+    weights, names = exact_weights(graph), [str(n) for n in range(graph.num_nodes)]
+    once = (graph.senders <= graph.receivers) & (weights > 0)
+    # To Leiden, a loop adds to the degree twice.
+    weights = weights.where(graph.senders != graph.receivers, weights / 2)
+    lists = (each[once].tolist() for each in (graph.senders, graph.receivers, weights))
+    edges = [(names[u], names[v], w) for u, v, w in zip(*lists, strict=True)]
+    start = {names[n]: part for n, part in enumerate(found.parts.tolist()) if part >= 0}
+
+    def run(start: Any, trials: int) -> Communities:
+        parts = leiden(edges, start, iterations=10, trials=trials, seed=seed)[1]
+        labels = torch.tensor([parts.get(name, -1) for name in names])
+        labels[labels >= 0] = _by_size(labels[labels >= 0])
+        return Communities(labels, found.embeddings, _modularity(graph, labels + 1))
+
+    trials = min(max(_LEIDEN_EDGES // len(edges), 1), 50)
+    return max(run(start, 1), run(None, trials), key=lambda each: each.modularity)
+
+
 def _best_partition(
     graph: Graph, z: Tensor, linked: Tensor, parts: int | None, seed: int
 ) -> Communities:
@@ -163,7 +187,10 @@ def _k_means(z: Tensor, count: int, seed: int) -> Tensor:
         means = KMeans(count, n_init=5 if count < 50 else 1, random_state=seed).fit(
             sample
         )
-    labels = torch.from_numpy(means.predict(z.numpy())).long()
+    return _by_size(torch.from_numpy(means.predict(z.numpy())).long())
+
+
+def _by_size(labels: Tensor) -> Tensor:
     return labels.bincount().argsort(descending=True, stable=True).argsort()[labels]
 
 

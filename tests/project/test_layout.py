@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -80,9 +81,16 @@ def test_only_the_core_looks_inside_a_graph(path):
         for node in nodes_in(path)
         if isinstance(node, ast.Attribute)
         and node.attr in private
-        and ast.unparse(node.value) not in ("self", "network")  # their own names
+        and ast.unparse(node.value) != "self"
     ]
     assert used == [] or path.stem in CORE
+
+
+def test_learning_reads_no_private_name_of_a_network():
+    private = {field.name for field in fields(gnnbook.Network) if field.name[0] == "_"}
+    learning = (PACKAGE / "tables" / "learning").glob("*.py")
+    used = {getattr(node, "attr", None) for path in learning for node in nodes_in(path)}
+    assert private and not private & used
 
 
 def test_dir_lists_the_names_that_are_loaded_later():

@@ -15,7 +15,10 @@ HERE = Path(__file__).parent
 EXAMPLES = surface.ROOT / "book" / "examples"
 
 # A deliberate break, as (part of the surface, name): its heading in CHANGELOG.md.
-BREAKS = {}
+BREAKS = {
+    ("flags", "train --model"): "trains on its own data without `--model`",
+    ("signatures", "gnnbook.learn"): "trains on its own data without `--model`",
+}
 
 
 @pytest.fixture(params=sorted(HERE.glob("surfaces/*.json")), ids=lambda path: path.stem)
@@ -35,9 +38,11 @@ def outputs(tmp_path_factory):
 
 
 def accepts_the_same_calls(then, now):
-    """Parameters keep their names, places and defaults, and new ones are optional."""
+    """Parameters keep their names, places and defaults, and new ones are optional.
+    Private fields are no promise."""
     old, new = (
-        dict(text.partition("=")[::2] for text in listed) for listed in (then, now)
+        dict(text.partition("=")[::2] for text in listed if " _" not in text)
+        for listed in (then, now)
     )
     old_places, new_places = (
         [name for name in names if name.startswith("POSITIONAL")]

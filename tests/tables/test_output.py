@@ -1,10 +1,12 @@
 """Written tables hold no formula, and a failed write changes nothing."""
 
 import csv
+import os
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from processes import python
 
 from gnnbook.tables import output
 
@@ -50,3 +52,46 @@ def test_an_interruption_leaves_the_old_folder(tmp_path, monkeypatch, moment):
         if moment == "filling":
             raise KeyboardInterrupt
     assert [path.name for path in tmp_path.rglob("*")] == ["out", "old"]
+
+
+def test_ids_and_labels_keep_all_their_digits():
+    frame = pd.DataFrame({"id": [1e7, 1e7 + 1], "label": [123456789.0, 0.123456789]})
+    assert (
+        output.csv_text(frame) == "id,label\n10000000,123456789\n10000001,0.123456789\n"
+    )
+
+
+def test_what_was_private_stays_private(tmp_path):
+    folder = tmp_path / "out"
+    for _ in range(2):
+        with output.replacing(folder) as draft:
+            assert draft.parent.stat().st_mode & 0o077 == 0
+            draft.mkdir()
+            (draft / "t.csv").touch()
+        modes = [path.stat().st_mode & 0o777 for path in (folder, folder / "t.csv")]
+        folder.chmod(0o700)
+        (folder / "t.csv").chmod(0o600)
+    assert modes == [0o700, 0o600]
+    output.write_table(pd.DataFrame({"id": [1]}), folder / "t.csv")
+    assert (folder / "t.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_next_save_clears_the_draft_of_one_that_was_killed(tmp_path):
+    code = f"""if True:
+        import os, pathlib
+        from gnnbook.backend.drafts import replacing
+        with replacing(pathlib.Path({str(tmp_path / "t.csv")!r})) as draft:
+            draft.touch()
+            os._exit(0)"""
+    python("-c", code)
+    output.write_table(pd.DataFrame({"id": [1]}), tmp_path / "other.csv")
+    assert len(list(tmp_path.iterdir())) == 2
+    output.write_table(pd.DataFrame({"id": [1]}), tmp_path / "t.csv")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["other.csv", "t.csv"]
+
+
+def test_a_mount_point_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == tmp_path.resolve())
+    with pytest.raises(ValueError, match="mount point"):
+        output.require_own_folder(tmp_path, set(), False)
+    output.require_own_folder(tmp_path / "inside", set(), False)

@@ -1,7 +1,8 @@
 """The scale on which amounts are learned, and the way back from it.
 
 A target has the ``shift`` and ``scale`` that standardize its training labels. On the
-log scale it also has the ``offset`` that is added first, and the ``largest`` amount.
+log scale it also has the ``offset`` that is added first, and training's ``highest``
+amount. Format 2 has that as ``largest``, and never predicts more.
 """
 
 from typing import Any
@@ -29,27 +30,23 @@ def offset_for(values: Array) -> float:
     return 0.0 if values.all() else float(positive.min()) if len(positive) else 1.0
 
 
-def fit_scale(
-    y: Array, train: Array, scale: str | None, notes: list[str]
-) -> tuple[dict[str, Any], Array]:
-    """The target's entries, and the standardized labels. Unknown ones are NaN."""
-    known, found = y[~np.isnan(y)], dict[str, Any]()
-    if scale == "log" and known.min() < 0:
+def fit_scale(y: Array, parts: Array, scale: Any, notes: Any) -> tuple[Any, Array]:
+    """The target's entries, and the standardized labels. Test labels have no say."""
+    train, found = parts == "train", {}
+    seen = y[train | (parts == "val"), 0]
+    if scale == "log" and seen.min() < 0:
         raise ValueError(
-            f"--scale log needs labels of 0 or more, but one is {known.min():g}. If "
+            f"--scale log needs labels of 0 or more, but one is {seen.min():g}. If "
             "that means unknown, pass it to --missing."
         )
-    if scale == "log" or (not scale and known.min() >= 0 and is_skewed(y[train, 0])):
-        offset = offset_for(y[train]) or offset_for(known)
-        found = {"offset": offset, "largest": float(y[train].max())}
-        y = np.log(y + offset)
-        if not scale:
-            notes.append(
-                "The amounts are skewed, so they are learned on a log scale. "
-                "--scale linear turns that off."
-            )
+    if scale == "log" or (not scale and seen.min() >= 0 and is_skewed(y[train, 0])):
+        found = {"offset": offset_for(seen), "highest": float(y[train].max())}
+        # A test label without a logarithm is scored as the smallest of the others.
+        y = np.log(np.where(y + found["offset"] <= 0, seen.min(), y) + found["offset"])
+        text = "Skewed amounts, learned on a log scale. --scale linear turns that off."
+        notes += [text] * (not scale)
     found |= {"shift": y[train].mean(), "scale": y[train].std() or 1.0}
-    return found, np.nan_to_num((y - found["shift"]) / found["scale"])
+    return found, (y - found["shift"]) / found["scale"]
 
 
 def is_log(target: dict[str, Any]) -> bool:
@@ -59,7 +56,6 @@ def is_log(target: dict[str, Any]) -> bool:
 def decode(target: dict[str, Any], output: Tensor) -> Array:
     values: Array = output[:, 0].double().numpy() * target["scale"] + target["shift"]
     if is_log(target):
-        # A small overshoot of the logarithm would be a huge one of the amount.
-        ceiling = np.log(target["largest"] + target["offset"])
-        values = (np.exp(values.clip(max=ceiling)) - target["offset"]).clip(min=0)
+        values = np.exp(values.clip(max=300)) - target["offset"]  # its square is finite
+        values = values.clip(0, target.get("largest"))
     return values

@@ -13,7 +13,7 @@ from gnnbook.extensions.spectral import ChebLayer
 from gnnbook.graph import Graph
 from gnnbook.layers import GATLayer, GCNLayer
 from gnnbook.models import GAT, GCN, MLP, LinearLayer, Stack
-from gnnbook.tables.learning.label_propagation import LabelPropagation, unweighted
+from gnnbook.tables.learning import baselines
 from gnnbook.tables.phrases import counted
 
 _HEADS = 4
@@ -48,23 +48,26 @@ class Design:
 
     def reads_identity(self, has_features: bool) -> bool:
         """Blocks do not: with a matrix for itself, a node would memorize its label."""
-        return self.kind == "propagation" or not (has_features or self.blocks)
+        plain = not (has_features or self.blocks or self.kind == "linear")
+        return plain or self.kind == "propagation"
 
     def build(self, task: str) -> Any:
         """A module that also has ``embed``."""
         if self.kind == "propagation":
             shape = self.inputs, self.outputs
-            return LabelPropagation(*shape, task, self.rounds, self.restart)
+            return baselines.LabelPropagation(*shape, task, self.rounds, self.restart)
         with torch.random.fork_rng([]):
-            network = self._deep() if self.blocks else self._plain()
+            network = self._network()
         return _Spreading(network, self) if self.rounds else network
 
     def in_words(self, has_features: bool) -> str:
         if self.kind == "propagation":
-            return f"label propagation, with a restart of {self.restart:g}"
+            return f"{self.rounds} rounds of spreading, at a restart of {self.restart}"
         shape = f"two layers of width {self.width}"
         if self.blocks:
             shape = f"{counted(self.blocks, 'block')} of width {self.width}"
+        if self.kind == "linear":
+            shape = "one matrix for the node and one for its neighbours' mean"
         extras = {
             "a matrix for the node itself": self.own_matrix,
             "batch normalization": self.normalize,
@@ -81,29 +84,21 @@ class Design:
         )
         return f"{shape}{f', with {with_}' * bool(with_)}, reading {reads}"
 
-    def _plain(self) -> Stack:
-        inputs, width, outputs = self.inputs, self.width, self.outputs
+    def _network(self) -> Any:
+        inputs, width, outputs = sizes = self.inputs, self.width, self.outputs
+        rest: dict[str, Any] = {"dropout": self.dropout}
+        if self.kind == "linear":
+            return baselines.NeighbourMeans(inputs, 2 * outputs)
+        if self.blocks:
+            rest |= {"own": self.own_matrix, "normalize": self.normalize}
+            rest |= {"depth": self.blocks, "layer": _LAYERS[self.kind]}
+            return DeepNetwork(*sizes, **rest)
         if self.kind == "gat":
-            return GAT(
-                inputs, width // _HEADS, outputs, heads=_HEADS, dropout=self.dropout
-            )
+            return GAT(inputs, width // _HEADS, outputs, heads=_HEADS, **rest)
         if self.kind == "cheb":
             layers = [ChebLayer(inputs, width, 2), ChebLayer(width, outputs, 2)]
             return Stack(layers, F.relu, self.dropout)
-        build = {"gcn": GCN, "mlp": MLP}[self.kind]
-        return build(inputs, width, outputs, dropout=self.dropout)
-
-    def _deep(self) -> DeepNetwork:
-        return DeepNetwork(
-            self.inputs,
-            self.width,
-            self.outputs,
-            depth=self.blocks,
-            layer=_LAYERS[self.kind],
-            own=self.own_matrix,
-            normalize=self.normalize,
-            dropout=self.dropout,
-        )
+        return {"gcn": GCN, "mlp": MLP}[self.kind](*sizes, **rest)
 
 
 class _Spreading(nn.Module):
@@ -117,6 +112,6 @@ class _Spreading(nn.Module):
         return self.network.embed(x, graph)
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:
-        over = unweighted(graph) if self.design.kind == "gat" else graph
+        over = baselines.unweighted(graph) if self.design.kind == "gat" else graph
         own = self.network(x, graph)
         return spread(over, own, self.design.rounds, self.design.restart)

@@ -3,10 +3,12 @@
 An encoding is plain data, so that it is saved with the model. Each has a ``column`` and
 a ``kind``: "number", "log" and "vector" have a ``fill``, a ``shift`` and a ``scale``
 per number and say whether to ``flag`` empty cells; "category" and "tags" list
-``values``. "log" raises smaller numbers to its ``floor`` first.
+``values``. "log" raises smaller numbers to its ``floor`` first. From format 3 on,
+``quartiles`` holds training's lowest value, its middle half, and its highest.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,59 +20,61 @@ from gnnbook.backend.arrays import as_floats
 from gnnbook.graph import Graph
 from gnnbook.tables.learning import amounts, packed
 from gnnbook.tables.phrases import counted, listing
-from gnnbook.tables.reading import cells, names
+from gnnbook.tables.reading import cells, names, numbers
 from gnnbook.tables.reading.table import Array, Table, each
 from gnnbook.tasks.counts import neighbour_counts
 
 Encoding = dict[str, Any]
+Findings = dict[str, Counter[str]]  # how many cells of each column
 
 MOST_VALUES = 250_000_000
 _LEAST_SPREAD = 0.1  # or on a grid, the few nodes at the border would be huge
-_MEND = "pass --categorical, --exclude or --missing"
+_NOUNS = {"number": "numbers", "vector": "packed numbers"}
+_NOUNS |= {"category": "categories", "tags": "tags"}
 
 
 def plan(
-    nodes: Table, columns: list[str], categorical: list[str], chosen: bool
-) -> tuple[list[Encoding], list[str]]:
-    """How to encode each column, and notes on it. Unless the user has ``chosen`` them,
-    columns that identify a node are left out."""
-    encodings, left_out = [], dict[str, list[str]]()
-    for column in columns:
-        keys = nodes.keys(column)
-        present = keys[~each(keys, _is_empty).astype(bool)]
-        if not len(present):
-            left_out.setdefault("empty", []).append(column)
-            continue
-        if column in categorical:
-            encoding = _listed(column, "category", set(keys))
-        else:
-            encoding = _guess(nodes, column, keys, present)
-            if not chosen and _identifies(encoding, present):
-                dates = each(present, cells.is_date).mean() > 0.5
-                why = "dates" if dates else "ids, names or free text"
-                if codes := list(filter(cells.is_code, present))[:1]:
-                    why = f"codes, for a leading zero as in {codes[0]!r}"
-                left_out.setdefault(why, []).append(column)
-                continue
-        encodings.append(encoding)
-    notes = [f"Left out as {why}: {listing(c, 8)}." for why, c in left_out.items()]
-    return encodings, notes + _describe(encodings)
-
-
-def logarithms(
-    nodes: Table, encodings: list[Encoding], notes: list[str]
+    nodes: Table,
+    columns: list[str],
+    categorical: list[str],
+    chosen: list[str],
+    is_copy: Callable[[str, str], bool],
+    notes: list[str],
 ) -> list[Encoding]:
-    """A second column for each skewed amount. Standardized, most of its values would
-    be nearly equal."""
+    """How to encode each column. Unless the user has ``chosen`` them, those that
+    identify a node or repeat its label are left out."""
+    encodings, groups = [], defaultdict[str, list[str]](list)
+    for column in columns:
+        keys = nodes.texts(column)
+        present = keys[~each(keys, cells.is_empty).astype(bool)]
+        guessed = len(present) > 0 and column not in categorical
+        encoding = _guess(nodes, column, present) if guessed else None
+        encoding = encoding or _listed(column, "category", set(keys))
+        why = "" if len(present) else "empty"
+        if is_copy(column, encoding["kind"]):
+            why = "" if chosen else "a copy of the label (see --features)"
+            groups["Warning: these give the label away"] += [column] * bool(chosen)
+        elif guessed and not chosen and _identifies(encoding, present):
+            why = "dates" if cells.is_date(present[0]) else "ids, names or free text"
+            for code in list(filter(cells.is_code, present))[:1]:
+                why = f"codes, for a leading zero as in {code!r}"
+        kept = f"Features, as {_NOUNS[encoding['kind']]}"
+        groups[f"Left out as {why}" if why else kept].append(column)
+        encodings += [encoding] * (not why)
+    notes += [f"{text}: {listing(c, 8)}." for text, c in groups.items() if c]
+    return encodings
+
+
+def logarithms(nodes: Table, plain: list[Encoding], notes: list[str]) -> list[Encoding]:
+    """A second column for each skewed amount, whose values are mostly near 0."""
     logs = []
-    for column in (e["column"] for e in encodings if e["kind"] == "number"):
+    for column in (e["column"] for e in plain if e["kind"] == "number"):
         values = _numbers(nodes, column)
         if amounts.is_skewed(values[~np.isnan(values)]):
             floor = float(values[values > 0].min() / 2)
             found = _standardized(column, "log", np.log(values.clip(min=floor)))
             logs.append(found | {"floor": floor, "flag": False})
-    if logs:
-        skewed = listing((encoding["column"] for encoding in logs), 8)
+    if skewed := listing(columns_of(logs), 8):
         notes.append(f"Skewed, and so also given as logarithms: {skewed}.")
     return logs
 
@@ -79,28 +83,19 @@ def encode(nodes: Table, encodings: list[Encoding], notes: list[str]) -> Tensor:
     """The matrix, which is sparse if few of its entries are used."""
     size = len(nodes.frame)
     if absent := [name for name in columns_of(encodings) if name not in nodes.frame]:
-        raise ValueError(
-            f"{nodes.name} lacks the model's feature column(s) {listing(absent, 8)}. "
-            "Add them, with the names that they had in training."
-        )
+        cause = f"{nodes.name} lacks the model's feature column(s) {listing(absent, 8)}"
+        raise ValueError(f"{cause}. Add them, with the names that they had.")
     _require_room(size * sum(len(e.get("fill", "1")) for e in encodings))
-    gaps, unseen = Counter[str](), Counter[str]()
-    blocks = [
-        _indicators(nodes, e, gaps, unseen)
-        if "values" in e
-        else _scaled(nodes, e, gaps)
-        for e in encodings
-    ]
-    if gaps := +gaps:
-        notes.append(
-            f"{counted(gaps.total(), 'empty cell')} in {listing(gaps, 8)}: a number "
-            "counts as its column's mean, and a category as none."
-        )
-    if unseen := +unseen:
-        notes.append(
-            f"{counted(unseen.total(), 'value')} in {listing(unseen, 8)} did not occur "
-            "in training, and so count as none."
-        )
+    found = defaultdict[str, Counter[str]](Counter)
+    blocks = [(_scaled if "fill" in e else _marks)(nodes, e, found) for e in encodings]
+    if gaps := +found["gaps"]:
+        where = f"{counted(gaps.total(), 'empty cell')} in {listing(gaps, 8)}"
+        notes.append(f"{where}: a number counts as the mean, and a category as none.")
+    if unseen := +found["unseen"]:
+        where = f"{counted(unseen.total(), 'value')} in {listing(unseen, 8)}"
+        notes.append(f"{where} did not occur in training, and so count as none.")
+    if far := listing(+found["far"], 8):
+        notes.append(f"The values in {far} are far from training's. Is the unit right?")
     matrix = sparse.hstack(blocks, dtype=np.float32)
     thin = 10 * matrix.nnz < size * matrix.shape[1]
     return as_floats(matrix if thin else matrix.toarray(), "The features")
@@ -120,30 +115,22 @@ def with_degree(x: Tensor | None, graph: Graph, shift: float, scale: float) -> T
     column = (neighbour_counts(graph).float().log1p()[:, None] - shift) / scale
     if x is None:
         return column
-    if x.is_sparse:
-        return torch.cat([x, column.to_sparse()], dim=1).coalesce()
-    return torch.cat([x, column], dim=1)
+    both = torch.cat([x, column.to_sparse() if x.is_sparse else column], dim=1)
+    return both.coalesce() if x.is_sparse else both
 
 
 def _require_room(values: int) -> None:
     if values > MOST_VALUES:
-        raise ValueError(
-            f"The features have {values:,} values, but the limit is {MOST_VALUES:,}. "
-            "Pick fewer columns with --features."
-        )
+        cause = f"The features have {values:,} values, but the limit is {MOST_VALUES:,}"
+        raise ValueError(f"{cause}. Pick fewer columns with --features.")
 
 
-def _is_empty(key: str) -> bool:
-    return key.lower() in cells.NO_VALUE
-
-
-def _guess(nodes: Table, column: str, keys: Array, present: Array) -> Encoding:
-    _, other = nodes.parse_numbers(column)
-    distinct = set(present)
-    codes = cells.are_codes(distinct)
+def _guess(nodes: Table, column: str, present: Array) -> Encoding | None:
+    _, other = numbers.parse(nodes, column, lists=True)
+    distinct, words = set(present), set(nodes.texts(column)[other])
     # A few words among many different numbers are slips, which the user should see.
-    if 4 * other.sum() <= len(present) and 2 * len(set(keys[other])) < len(distinct):
-        if not (codes or names.ends_like_an_id(column)):
+    if 4 * other.sum() <= len(present) and 2 * len(words) < len(distinct):
+        if not (cells.are_codes(distinct) or names.ends_like_an_id(column)):
             return _standardized(column, "number", _numbers(nodes, column))
     else:
         vectors = [packed.vector_of(key) for key in present[:1000]]
@@ -155,22 +142,18 @@ def _guess(nodes: Table, column: str, keys: Array, present: Array) -> Encoding:
         if packed.holds_tags(distinct):
             tags = {tag for key in distinct for tag in packed.tags_of(key)}
             return _listed(column, "tags", tags)
-    return _listed(column, "category", set(keys))
+    return None
 
 
 def _identifies(encoding: Encoding, present: Array) -> bool:
-    column, distinct = encoding["column"], set(present)
-    repeats = 2 * len(distinct) <= len(present)
-    if encoding["kind"] == "category":
+    column, kind = encoding["column"], encoding["kind"]
+    distinct = set(map(cells.key_of, present))
+    if kind in ("category", "tags"):
         named = names.means("name", column) and not names.means("label", column)
-        return named or not repeats
-    if encoding["kind"] == "tags":
-        return names.means("name", column) and not names.means("label", column)
-    if encoding["kind"] == "vector" or len(distinct) < len(present):
-        return False
+        return named or (kind == "category" and 2 * len(distinct) > len(present))
     counting = [{str(n + first) for n in range(len(present))} for first in (0, 1)]
-    roles = ("row number", "id", "name")
-    return distinct in counting or any(names.means(role, column) for role in roles)
+    named = any(names.means(role, column) for role in ("row number", "id", "name"))
+    return distinct in counting or (named and len(distinct) == len(present))
 
 
 def _listed(column: str, kind: str, values: set[str]) -> Encoding:
@@ -194,31 +177,40 @@ def _standardized(column: str, kind: str, values: Array) -> Encoding:
         "shift": np.where(marks, 0, mean).tolist(),
         "scale": np.where(marks | (spread < 1e-12 * largest), largest, spread).tolist(),
         "flag": bool(np.isnan(values).any()),
+        "quartiles": _quartiles(np.where(np.isnan(values), mean, values)).tolist(),
     }
 
 
+def _quartiles(values: Array) -> Array:
+    return np.quantile(values, [0, 0.25, 0.75, 1], axis=0)
+
+
+def _is_far(values: Array, quartiles: Any) -> bool:
+    """Well beyond training's range, or with a middle half that misses training's."""
+    (low, first, third, high), new = np.array(quartiles), _quartiles(values)
+    beyond = (new[0] < 2 * low - high) | (new[3] > 2 * high - low)
+    shifted = (new[1] > third) | (new[2] < first) if len(values) >= 10 else False
+    return bool((beyond | shifted).mean() >= 0.5)
+
+
 def _numbers(nodes: Table, column: str) -> Array:
-    return nodes.numbers(column, _MEND)[:, None]
+    return numbers.required(nodes, column, "pass --categorical or --exclude")[:, None]
 
 
 def _vectors(nodes: Table, column: str, length: int) -> Array:
-    keys = nodes.keys(column)
+    keys = nodes.texts(column)
     _require_room(len(keys) * length)
     values = np.full((len(keys), length), np.nan)
-    for row in np.flatnonzero(~each(keys, _is_empty).astype(bool)):
+    for row in np.flatnonzero(~each(keys, cells.is_empty).astype(bool)):
         vector = packed.vector_of(keys[row])
         if vector is None or len(vector) != length:
-            raise nodes.error(
-                row,
-                column,
-                f"this is not a list of {length} finite numbers, as the column's other "
-                "cells are. Correct it or empty it.",
-            )
+            cause = f"this is not a list of {length} finite numbers, like the others"
+            raise nodes.error(row, column, f"{cause}. Correct it or empty it.")
         values[row] = vector
     return values
 
 
-def _scaled(nodes: Table, encoding: Encoding, gaps: Counter[str]) -> Any:
+def _scaled(nodes: Table, encoding: Encoding, found: Findings) -> Any:
     column = encoding["column"]
     if encoding["kind"] == "number":
         values = _numbers(nodes, column)
@@ -227,41 +219,26 @@ def _scaled(nodes: Table, encoding: Encoding, gaps: Counter[str]) -> Any:
     else:
         values = _vectors(nodes, column, len(encoding["fill"]))
     empty = np.isnan(values).any(axis=1, keepdims=True)
-    gaps[column] = int(empty.sum())
     values = np.where(np.isnan(values), encoding["fill"], values)
+    if encoding["kind"] != "log":
+        found["gaps"][column], usual = int(empty.sum()), encoding.get("quartiles")
+        found["far"][column] = bool(usual and _is_far(values, usual))
     values = (values - encoding["shift"]) / encoding["scale"]
     return sparse.coo_array(np.hstack([values, empty]) if encoding["flag"] else values)
 
 
-def _indicators(
-    nodes: Table, encoding: Encoding, gaps: Counter[str], unseen: Counter[str]
-) -> Any:
-    column, keys = encoding["column"], nodes.keys(encoding["column"])
-    gaps[column] = int((keys == "").sum())
+def _marks(nodes: Table, encoding: Encoding, found: Findings) -> Any:
+    column, keys = encoding["column"], nodes.texts(encoding["column"])
+    found["gaps"][column] = int((keys == "").sum())
     split = packed.tags_of if encoding["kind"] == "tags" else lambda key: [key]
     place = {value: n for n, value in enumerate(encoding["values"])}
-    found = [
+    places = [
         (row, place.get(cells.category_of(value), -1))
         for row, key in enumerate(keys)
         for value in (split(key) if key else [])
     ]
-    rows, columns = np.array(found, dtype=int).reshape(-1, 2).T
+    rows, columns = np.array(places, dtype=int).reshape(-1, 2).T
     known = columns >= 0
-    unseen[column] = int((~known).sum())
+    found["unseen"][column] = int((~known).sum())
     entries = np.ones(known.sum()), (rows[known], columns[known])
     return sparse.coo_array(entries, (len(keys), len(place)))
-
-
-def _describe(encodings: list[Encoding]) -> list[str]:
-    nouns = {
-        "number": "numbers",
-        "vector": "packed numbers",
-        "category": "categories",
-        "tags": "tags",
-    }
-    parts = [
-        f"{noun} in {listing(columns, 8)}"
-        for kind, noun in nouns.items()
-        if (columns := [e["column"] for e in encodings if e["kind"] == kind])
-    ]
-    return [f"Features: {'; '.join(parts)}."] if parts else []

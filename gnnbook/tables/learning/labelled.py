@@ -4,33 +4,27 @@ import json
 import logging
 import os
 import warnings
+from copy import deepcopy
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import torch
-from tqdm import tqdm
 
 from gnnbook.backend.checks import require_positive
 from gnnbook.tables import output
 from gnnbook.tables.learning import predictor as saving
-from gnnbook.tables.learning import scores, wording
-from gnnbook.tables.learning.amounts import is_log
+from gnnbook.tables.learning import reporting, wording
 from gnnbook.tables.learning.features import degree_scale
 from gnnbook.tables.learning.learn_options import DEFAULT_SEEDS, MODELS, LearnOptions
 from gnnbook.tables.learning.predictor import Predictor
 from gnnbook.tables.learning.problem import Problem, pose
-from gnnbook.tables.learning.search import (
-    MOST_GAT_EDGES,
-    MOST_NODES,
-    Trial,
-    best_of,
-    search,
-)
-from gnnbook.tables.reading.network import Network, read
-from gnnbook.tables.reading.read_options import require_choice
-from gnnbook.training.objectives import OBJECTIVES
+from gnnbook.tables.learning.search import MOST_GAT_EDGES, MOST_NODES, Trial
+from gnnbook.tables.reading.network import Contents, Network, contents_of, read_as
+from gnnbook.tables.reading.read_options import ReadOptions, require_choice
+from gnnbook.tasks.node_data import NodeData
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,14 +32,8 @@ if TYPE_CHECKING:
 # What the command prints while it works. From Python, the result holds it.
 _log = logging.getLogger("gnnbook")
 
-_FILES = {
-    "predictions.csv",
-    "embeddings.csv",
-    "metrics.json",
-    "report.png",
-    saving.DESCRIPTION,
-    saving.WEIGHTS,
-}
+_FILES = {"predictions.csv", "embeddings.csv", "metrics.json", "report.png"}
+_FILES |= {saving.DESCRIPTION, saving.WEIGHTS}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,8 +44,8 @@ class Result:
         predictions: One row per node: its ``id``, the ``prediction``, its
             ``confidence``, the given ``label``, its part of the ``split``, and each
             class's probability. Regression has no confidence or probabilities.
-        embeddings: One row per node: its ``id``, and the last hidden layer or the
-            propagated labels.
+        embeddings: One row per node: its ``id``, and the last hidden layer. A method
+            without one gives its output.
         metrics: What ``gnnbook train --json`` prints.
     """
 
@@ -67,6 +55,22 @@ class Result:
     _predictor: Predictor
     _problem: Problem
     _trial: Trial
+    _network: Trial
+
+    @cached_property
+    def model(self) -> Any:
+        """The best network, even if a baseline was kept, and the MLP if you asked for
+        one of those. It is a copy on the CPU, so training it changes no prediction."""
+        return deepcopy(self._network.model).cpu()
+
+    @cached_property
+    def data(self) -> NodeData:
+        """What :attr:`model` saw. Classes are numbered in the order of the columns of
+        probabilities. Amounts are standardized, after any logarithm."""
+        posed, y = self._problem, self._problem.y.clone()
+        y[pd.isna(posed.shown_labels)] = -1 if y.ndim == 1 else torch.nan
+        parts: Any = {part: posed.parts == part for part in posed.rows}
+        return NodeData(posed.graph, posed.inputs(self._network.design), y, **parts)
 
     def plot(self) -> "Figure":
         """Draw the training curves, the test nodes' mistakes and the embedding."""
@@ -104,7 +108,7 @@ def learn(
     network: Network,
     label: str | list[str] | None = None,
     *,
-    model: str = "gcn",
+    model: str | None = None,
     seeds: int = DEFAULT_SEEDS,
     seed: int = 0,
     device: torch.device | str = "cpu",
@@ -114,14 +118,15 @@ def learn(
     """Learn to predict a column of your nodes, beside simple baselines (chapter 19).
 
     The design, the weight decay and the epoch are chosen on the validation nodes, for
-    the model and for an MLP alike. The run with the best validation score is kept.
+    the network and its baselines alike.
 
     Args:
         network: What :func:`read` returned.
         label: The column to predict, or several columns of 0 and 1. By default it is
             guessed. A node whose cell is empty is only predicted.
-        model: ``"gcn"``, ``"gat"``, ``"cheb"``, or one of the baselines ``"mlp"`` and
-            ``"propagation"``.
+        model: The method to keep: ``"gcn"``, ``"gat"``, ``"cheb"``, ``"mlp"``,
+            ``"linear"`` or ``"propagation"``. By default, it is whichever of a GCN and
+            the last three has the best validation score.
         seeds: The number of runs with the chosen settings.
         seed: Draws the split, and is the first run's seed.
         device: Where to train.
@@ -132,20 +137,28 @@ def learn(
     """
     chosen, notes = LearnOptions(label=label, **options), list[str]()
     if not isinstance(network, Network):
-        raise TypeError(
-            f"learn needs a Network, not a {type(network).__name__}. Call "
-            "learn(read(edges, nodes))."
-        )
+        cause = f"learn needs a Network, not a {type(network).__name__}"
+        raise TypeError(f"{cause}. Call learn(read(edges, nodes)).")
     require_choice("--model", model, MODELS)
-    require_trainable(network, model)
-    if saving.is_weighted(network) and model not in saving.USE_WEIGHTS:
-        notes.append(f"{model.upper()} ignores the edges' weights.")
-    problem = pose(network, chosen, seed, notes)
     require_positive(seeds=seeds)
+    read = require_trainable(network, model or "gcn")
+    if saving.is_weighted(read) and model not in (None, *saving.USE_WEIGHTS):
+        notes.append(f"{str(model).upper()} ignores the edges' weights.")
+    problem = pose(read, chosen, seed, notes)
     for note in notes:
         _log.info(note)
-    runs = range(seed, seed + seeds)
-    return _solve(network, problem, model, runs, torch.device(device), progress, notes)
+    runs, where = range(seed, seed + seeds), torch.device(device)
+    kept, trained, report = reporting.compare(problem, model, runs, where, progress)
+    metrics = {"dataset": read.name, **report, "graph": network.counts, "notes": notes}
+
+    predictor = _predictor(read, problem, kept)
+    predictions = predictor.predict(read, [])
+    at = 2 if report["task"] == "regression" else 3  # before the probabilities
+    predictions.insert(at, "label", problem.shown_labels)
+    predictions.insert(at + 1, "split", problem.parts)
+    hidden = predictor.model.embed(problem.inputs(kept.design), read.graph).detach()
+    embeddings = predictions[["id"]].join(pd.DataFrame(hidden.numpy()).add_prefix("z"))
+    return Result(predictions, embeddings, metrics, predictor, problem, kept, trained)
 
 
 def predict(
@@ -156,8 +169,8 @@ def predict(
 ) -> pd.DataFrame:
     """Predict for every node of a graph, which may have grown since training.
 
-    Features are scaled as they were in training. Empty cells, and categories that did
-    not occur then, are reported in a warning.
+    The columns keep the roles and scales that they had in training. A warning reports
+    empty cells, new categories, and values that are far from training's.
 
     Args:
         model: What :func:`learn` returned, or the folder in which it was saved.
@@ -169,15 +182,13 @@ def predict(
     Returns:
         The columns of ``Result.predictions``, without ``label`` and ``split``.
     """
-    found = (
-        model._predictor if isinstance(model, Result) else Predictor.load(Path(model))
-    )
-    notes: list[str] = []
-    network = read(edges, nodes, **found.reading | options)
+    found = model._predictor if isinstance(model, Result) else Predictor.load(model)
+    decided = {name: v for name, v in found.decided.items() if name not in options}
+    network = read_as(edges, nodes, ReadOptions(**found.reading | options), decided)
     for name, value in found.reading.items():
         if "_" in name and value is not None and name not in options:
             _log.info(f"Read with --{name.replace('_', '-')} {value}, as in training.")
-    table = found.predict(network, notes)
+    table = found.predict(contents_of(network), notes := list[str]())
     _log.info(network)
     for note in notes:
         warnings.warn(note, stacklevel=2)
@@ -188,7 +199,7 @@ def require_result_folder(folder: Path) -> None:
     output.require_own_folder(folder, _FILES, saving.holds_a_model(folder))
 
 
-def require_trainable(network: Network, kind: str) -> None:
+def require_trainable(network: Network, kind: str) -> Contents:
     nodes, edges = network.counts["nodes"], network.counts["edges"]
     if nodes > MOST_NODES or (kind == "gat" and edges > MOST_GAT_EDGES):
         raise ValueError(
@@ -196,90 +207,23 @@ def require_trainable(network: Network, kind: str) -> None:
             f"training are {MOST_NODES:,} nodes and, for gat, {MOST_GAT_EDGES:,} "
             "edges. Use a part of it, or PyTorch Geometric's samplers."
         )
-    saving.require_usable_weights(kind, network)
+    saving.require_usable_weights(kind, contents_of(network))
+    return contents_of(network)
 
 
-def _solve(
-    network: Network,
-    problem: Problem,
-    kind: str,
-    seeds: range,
-    device: torch.device,
-    progress: bool,
-    notes: list[str],
-) -> Result:
-    off = {} if progress else {"disable": True}
-    with tqdm(desc="Training", unit=" runs", delay=3, leave=False, **off) as bar:
-        found = {
-            name: search(name, problem, seeds, device, bar.update)
-            for name in dict.fromkeys([kind, "mlp", "propagation"])
-        }
-    grid, runs = found[kind]
-    best, metric = best_of(runs), OBJECTIVES[problem.target["task"]].metric
-    outputs = scores.constant_outputs(problem) | {
-        name: [run.outputs["test"] for run in runs] for name, (_, runs) in found.items()
-    }
-    metrics = {
-        "dataset": network._name,
-        "model": kind,
-        "seeds": [run.seed for run in runs],
-        "task": problem.target["task"],
-        "metric": metric,
-        "judged_by": "log_r2" if is_log(problem.target) else problem.judge.metric,
-        **scores.test_scores(problem, outputs[kind]),
-        "published": None,
-        "baselines": {
-            name: scores.test_scores(problem, outputs[name])
-            for name in ("trivial", "median", "mlp", "propagation")
-            if name in outputs
-        },
-        **scores.verdicts(problem, kind, outputs),
-        "settings": _settings(problem, best),
-        "grid": [_settings(problem, trial) for trial in grid],
-        "split": {part: int((problem.parts == part).sum()) for part in problem.rows},
-        "graph": network.counts,
-        "notes": notes,
-    }
-
-    by_identity = best.design.reads_identity(bool(problem.encodings))
-    predictor = Predictor(
-        best.model.cpu(),
-        best.design,
-        asdict(network._options),
-        saving.is_weighted(network),
+def _predictor(read: Contents, problem: Problem, trial: Trial) -> Predictor:
+    by_identity = trial.design.reads_identity(bool(problem.encodings))
+    weightless = {} if trial.design.kind in saving.USE_WEIGHTS else {"weight": None}
+    lifts = {"lifts": trial.lifts.tolist()} if trial.lifts.any() else {}
+    return Predictor(
+        trial.model.cpu(),
+        trial.design,
+        # The columns are among what was decided, by name even if a flag gave a place.
+        {k: v for k, v in asdict(read.options).items() if k not in read.decided},
+        saving.is_weighted(read),
         [] if by_identity else problem.encodings,
-        network._keys if by_identity else None,
-        problem.target,
-        degree_scale(network.graph) if best.design.degree else None,
-        network._nodes.decimal if network._nodes else None,
+        read.keys if by_identity else None,
+        problem.target | lifts,
+        degree_scale(read.graph) if trial.design.degree else None,
+        deepcopy(read.decided) | weightless,
     )
-    x = problem.inputs(best.design)
-    predictions = predictor.table(network, x)
-    at = 2 if metric == "r2" else 3  # before the probabilities
-    predictions.insert(at, "label", problem.shown_labels)
-    predictions.insert(at + 1, "split", problem.parts)
-    with torch.no_grad():
-        hidden = predictor.model.embed(x, network.graph).numpy()
-    embeddings = pd.DataFrame(hidden).add_prefix("z")
-    embeddings.insert(0, "id", predictions["id"])
-    return Result(predictions, embeddings, metrics, predictor, problem, best)
-
-
-def _settings(problem: Problem, trial: Trial) -> dict[str, Any]:
-    design = trial.design
-    validated = scores.measure(problem, "val", trial.outputs["val"])
-    return {
-        "design": design.in_words(bool(problem.encodings)),
-        "width": design.width,
-        "blocks": design.blocks,
-        "own_matrix": design.own_matrix,
-        "normalize": design.normalize,
-        "degree": design.degree,
-        "rounds": design.rounds,
-        "weight_decay": trial.weight_decay,
-        "dropout": design.dropout,
-        "epoch": trial.epoch,
-        "seed": trial.seed,
-        "val_loss": -trial.rank[1] if problem.has("val") else None,
-        **{f"val_{name}": value for name, value in validated.items()},
-    }

@@ -1,225 +1,170 @@
-"""Find the labels, decide what kind they are, and turn outputs back into them."""
+"""Find the labels, decide what kind they are, and turn outputs back into them.
+
+The labels of a given test set, which are not ``seen``, take no part in any decision.
+"""
 
 from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 from torch import Tensor
 
 from gnnbook.tables.learning import amounts, packed
 from gnnbook.tables.phrases import counted, listing
-from gnnbook.tables.reading import cells, names
+from gnnbook.tables.reading import cells, names, numbers
 from gnnbook.tables.reading.table import Array, Table, each
 
 # Plain data, saved with the model: the "task", its "columns", and either the "classes"
-# or, for regression, what `amounts` describes.
+# with the "lifts" of rare ones or, for regression, what `amounts` describes.
 Target = dict[str, Any]
 
-MOST_CLASSES = 1000
-_FEW_CLASSES = 20
+MOST_CLASSES, _FEW_CLASSES = 1000, 20
 
 
 class Labels(NamedTuple):
     target: Target
-    y: Array  # class numbers (N,), values (N, 1), or marks (N, classes)
-    known: Array
+    y: Array  # class numbers (N,), amounts (N, 1), or marks (N, classes)
+    shown: Array  # as the predictions are written, and None or NaN where unknown
 
 
 def guess_column(nodes: Table, free: list[str]) -> str:
     free = [name for name in free if not names.means("row number", name)]
-    usable = [name for name in free if not _all_different_words(nodes, name)]
-    named = names.having("label", usable)
+    usable = [name for name in free if not _are_names(nodes.keys(name))]
+    named = [n for n in names.having("label", usable) if n != "y" or "x" not in free]
     named = [name for name in named if "label" in name.lower()] or named
-    if len(named) > 1 and "y" in named:  # more likely a coordinate
-        named.remove("y")
-    if len(named) == 1 and not (named == ["y"] and "x" in free):
+    if len(named) == 1:
         return named[0]
-    if usable and (len(free) == 1 or (not nodes.named and free[-1] in usable)):
-        _require_no_lists(nodes, free)
+    last = len(free) == 1 or not (nodes.named or nodes.ragged)
+    if last and usable[-1:] == free[-1:] != []:
         return free[-1]
-    if not usable:
-        raise ValueError(
-            f"{nodes.name} has no column of labels, only ids and names "
-            f"({listing(nodes.columns, 12)}). Add one, and name it with --label."
-        )
-    raise ValueError(
-        f"Which column of {nodes.name} should be predicted? Name one of "
-        f"{listing(usable, 12)} with --label."
-    )
+    cause = "which column should be predicted?" if usable else "no column has labels"
+    if nodes.ragged and not nodes.named:
+        cause += " If some rows list several labels, put them in one cell, as in a;b"
+    ways = {nodes.flag("label", name): f"it is {name!r}" for name in usable[:12]}
+    raise nodes.stop(cause, ways)
 
 
 def read_labels(
-    nodes: Table, columns: list[str], task: str | None, notes: list[str]
+    nodes: Table, columns: list[str], task: str | None, seen: Array, notes: list[str]
 ) -> Labels:
-    if len(columns) > 1:
-        if task not in (None, "multilabel"):
-            raise ValueError(f"--task {task} needs one --label column, not several.")
-        labels = _marks(nodes, columns)
+    if len(columns) == 1:
+        labels = _one_column(nodes, columns[0], task, seen, notes)
+    elif task in (None, "multilabel"):
+        labels = _several_columns(nodes, columns)
     else:
-        labels = _one_column(nodes, columns[0], task, notes)
-    target, count = labels.target, int(labels.known.sum())
-    kind = target["task"]
-    if "classes" in target:
-        kind += f" with {counted(len(target['classes']), 'class')}"
-    if task is None and len(columns) == 1 and target["task"] != "classification":
-        kind += " (guessed; see --task)"
+        raise ValueError(f"--task {task} needs one --label column, not several.")
+    target, unknown = labels.target, int(pd.isna(labels.shown).sum())
+    kind, count = target["task"], len(target.get("classes", []))
+    guessed = task is None and len(columns) == 1 and kind != "classification"
+    kind += f" with {counted(count, 'class')}" * bool(count)
     notes.append(
-        f"Label {listing(columns, 8)}: {kind}; {counted(count, 'node')} labelled, "
-        f"{len(labels.known) - count:,} to predict."
+        f"Label {listing(columns, 8)}: {kind}{' (guessed; see --task)' * guessed}; "
+        f"{counted(len(seen) - unknown, 'node')} labelled, {unknown:,} to predict."
     )
     return labels
-
-
-def standardized(
-    labels: Labels, train: Array, scale: str | None, notes: list[str]
-) -> tuple[Target, Tensor]:
-    """The labels as the loss needs them. Only training labels set the scale."""
-    target, y = labels.target, labels.y
-    if scale and target["task"] != "regression":
-        raise ValueError(
-            "--scale is for amounts, but the labels were taken for classes. Pass "
-            "--task regression too, or leave it out."
-        )
-    if target["task"] == "classification":
-        return target, torch.from_numpy(y)
-    if target["task"] == "regression":
-        found, y = amounts.fit_scale(y, train, scale, notes)
-        target = target | found
-    return target, torch.from_numpy(y).float()
 
 
 def decode(target: Target, output: Tensor) -> pd.DataFrame:
     """The columns "prediction" and "confidence", and each class's probability."""
     if target["task"] == "regression":
         return pd.DataFrame({"prediction": amounts.decode(target, output)})
-    classes = target["classes"]
+    classes, lifted = target["classes"], output.numpy() + target.get("lifts", 0)
     if target["task"] == "classification":
-        chance = output.softmax(dim=1).numpy()
-        chosen = [classes[n] for n in output.argmax(dim=1).tolist()]
-        confidence = chance.max(axis=1)
+        chance, best = output.softmax(dim=1).numpy(), lifted.argmax(axis=1)
+        chosen, confidence = [classes[n] for n in best], chance[range(len(best)), best]
     else:
-        chance = output.sigmoid().numpy()
-        chosen = _joined(classes, (output > 0).numpy())
-        confidence = np.maximum(chance, 1 - chance).min(axis=1)
+        chance, chosen = output.sigmoid().numpy(), _joined(classes, lifted > 0)
+        confidence = np.where(lifted > 0, chance, 1 - chance).min(axis=1)
     frame = pd.DataFrame(chance, columns=[f"p({name})" for name in classes])
-    frame.insert(0, "prediction", chosen)
-    frame.insert(1, "confidence", confidence)
-    return frame
+    return pd.DataFrame({"prediction": chosen, "confidence": confidence}).join(frame)
 
 
-def shown(labels: Labels) -> Array:
-    """The given labels, written as the predictions are."""
-    target, y, known = labels
-    if target["task"] == "regression":
-        return y[:, 0]
-    if target["task"] == "classification":
-        values = np.array(target["classes"], dtype=object)[y]
-    else:
-        values = np.array(_joined(target["classes"], y > 0), dtype=object)
-    return np.where(known, values, np.array(None))
-
-
-def _joined(classes: list[str], marks: Array) -> list[str]:
+def _joined(classes: list[str], marks: Array) -> Any:
     return [";".join(classes[n] for n in row.nonzero()[0]) for row in marks]
 
 
-def _require_no_lists(nodes: Table, free: list[str]) -> None:
-    """Rows such as "2 7 8" and "3 7" list labels, and the 7 is no feature."""
-    if len(free) < 2 or not (short := (last := nodes.keys(free[-1])) == "").any():
-        return
-    before = nodes.keys(free[-2])
-    if set(last[~short]) & set(before) and not (last == before)[~short].any():
-        raise ValueError(
-            f"{nodes.name} seems to list several labels in some rows. Put each node's "
-            "into one cell, as in a;b, or name a single column with --label."
-        )
-
-
-def _are_seeds(known: Array) -> bool:
+def _are_seeds(keys: Array) -> bool:
     """A few labelled nodes, which may well have a class each."""
-    return bool(known.sum() <= min(_FEW_CLASSES, len(known) / 2))
+    return bool((keys != "").sum() <= min(_FEW_CLASSES, len(keys) / 2))
 
 
-def _all_different_words(nodes: Table, column: str) -> bool:
-    keys = nodes.keys(column)
+def _are_names(keys: Array) -> bool:
     given = keys[keys != ""]
-    repeats = len(set(given)) < 0.9 * len(given)
-    if repeats or _are_seeds(keys != "") or packed.holds_tags(given):
-        return False
-    return not any(map(cells.is_number, given))
+    different = len(set(given)) >= 0.9 * len(given) and not _are_seeds(keys)
+    return different and all(map(cells.is_word, given)) and not packed.holds_tags(given)
 
 
 def _one_column(
-    nodes: Table, column: str, task: str | None, notes: list[str]
+    nodes: Table, column: str, task: str | None, seen: Array, notes: list[str]
 ) -> Labels:
     keys = nodes.keys(column)
-    words = {key for key in set(keys) if not cells.is_number(key)}
-    vague = {key for key in words if key.lower() in cells.NO_VALUE}
-    if words == vague:  # among numbers, NA can only mean "unknown"
-        keys[np.isin(keys, list(vague))] = ""
-    known, distinct = keys != "", set(keys) - {""}
-    if len(distinct) < 2:
-        found = f"only the label {listing(distinct)}" if distinct else "no label"
+    vague = {key for key in set(keys) if cells.is_empty(key)} - {"", "none"}
+    if not any(map(cells.is_word, set(keys[seen]))) and vague:
+        keys[pd.Index(keys).isin(vague)] = ""
+        notes.append(f"Among numbers, {listing(sorted(vague))} stands for no label.")
+    given = keys[seen & (keys != "")]
+    if len(set(given)) < 2:
+        found = f"only the label {listing(set(given))}" if len(given) else "no label"
         raise ValueError(
-            f"{nodes.name}, column {column!r} holds {found}. Label some nodes of each "
-            "kind, or name another column with --label."
+            f"{nodes.name}, column {column!r} holds {found} to learn from. Label some "
+            "nodes of each kind, or name another column with --label."
         )
-    task = task or _guess_task(keys[known], words - vague, _are_seeds(known))
+    if task is None:
+        other = numbers.parse(nodes, column, lists=True)[1]
+        words = {*keys[seen & other], *filter(cells.is_word, set(given))}
+        task = _guess_task(given, words, _are_seeds(keys))
     target: Target = {"task": task, "columns": [column]}
     if task == "regression":
-        values = nodes.numbers(column, "pass --missing or --task classification")
-        if set(values[values < 0]) == {-1}:
+        y = numbers.required(nodes, column, "pass --missing or --task classification")
+        if set(y[y < 0]) == {-1}:
             notes.append("If the label -1 means unknown, pass --missing=-1.")
-        return Labels(target, values[:, None], ~np.isnan(values))
+        return Labels(target, y[:, None], y)
 
     split = packed.tags_of if task == "multilabel" else lambda key: [key]
-    classes = cells.in_order({c for key in distinct for c in split(key)})
-    if len(classes) > MOST_CLASSES or (
-        task == "classification"
-        and len(classes) == known.sum()
-        and not _are_seeds(known)
-    ):
+    classes = cells.in_order({name for key in set(given) for name in split(key)})
+    lone = task == "classification" and len(classes) == len(given)
+    if len(classes) > MOST_CLASSES or (lone and not _are_seeds(keys[seen])):
         raise ValueError(
             f"{nodes.name}, column {column!r} has {len(classes):,} classes for "
-            f"{known.sum():,} labelled nodes. Classes must repeat, and the limit is "
-            f"{MOST_CLASSES:,}. Name another column with --label, or for amounts pass "
-            "--task regression."
+            f"{len(given):,} labelled nodes. Classes must repeat, and the limit is "
+            f"{MOST_CLASSES:,}. Name another --label, or pass --task regression."
         )
-    notes.extend(_doubts(classes))
-    number = {name: n for n, name in enumerate(classes)}
+    unseen = sorted({c for key in set(keys) - {""} for c in split(key)} - set(classes))
+    notes.extend(_doubts(classes, unseen))
+    number = {name: n for n, name in enumerate([*classes, *unseen])}
     if task == "classification":
-        y = each(keys, lambda key: number.get(key, 0)).astype(np.int64)
-        return Labels(target | {"classes": _typed(nodes, column, classes)}, y, known)
-    y = np.zeros((len(keys), len(classes)), np.float32)
-    for row in known.nonzero()[0]:
-        y[row, [number[name] for name in split(keys[row])]] = 1
-    return Labels(target | {"classes": classes}, y, known)
+        y = each(keys, lambda key: number.get(key, -1)).astype(np.int64)
+        typed = np.array([*_typed(nodes, column, list(number)), None])
+        return Labels(target | {"classes": list(typed[: len(classes)])}, y, typed[y])
+    y = np.zeros((len(keys), len(number)), np.float32)
+    for row, key in enumerate(keys):
+        y[row, [number[name] for name in split(key)]] = 1
+    shown = np.where(keys != "", _joined(list(number), y), np.array(None))
+    return Labels(target | {"classes": classes}, y[:, : len(classes)], shown)
 
 
 def _guess_task(given: Array, words: set[str], seeds: bool) -> str:
-    distinct = set(given)
+    distinct = {key for key in given if key in words or not cells.is_empty(key)}
+    if packed.holds_tags(distinct) and words:
+        return "multilabel"
     if 4 * len(words) > len(distinct) or cells.are_codes(distinct):
-        return "multilabel" if packed.holds_tags(distinct) else "classification"
+        return "classification"
     whole = all(key.removeprefix("-").isdecimal() for key in distinct - words)
     numbered = distinct in [{str(n + k) for n in range(len(distinct))} for k in (0, 1)]
     most = MOST_CLASSES if numbered else _FEW_CLASSES
     few = len(distinct) <= max(min(most, len(given) / 2), 2) or (numbered and seeds)
-    if words and packed.holds_tags(distinct) and not any("," in w for w in words):
-        return "multilabel"
     return "classification" if whole and few else "regression"
 
 
-def _doubts(classes: list[str]) -> list[str]:
-    doubts = [
-        f"{name!r} counts as a class. If it means unknown, pass --missing={name}."
-        for name in classes
-        if name.lower() in cells.NO_VALUE | {"-1", "unknown"}
-    ]
+def _doubts(classes: list[str], unseen: list[str]) -> list[str]:
+    vague = (c for c in classes if c.lower() in cells.NO_VALUE | {"-1", "unknown"})
+    doubts = [f"{c!r} is a class. For unknown, pass --missing={c}." for c in vague]
     spellings = Counter(name.casefold() for name in classes)
     if twins := [name for name in classes if spellings[name.casefold()] > 1]:
         doubts.append(f"{listing(twins)} count as different classes. Should they?")
+    if unseen:
+        doubts.append(f"Only test nodes have {listing(unseen)}, so no model learns it.")
     return doubts
 
 
@@ -232,17 +177,14 @@ def _typed(nodes: Table, column: str, classes: list[str]) -> list[Any]:
     return [typed.get(name, name) for name in classes]
 
 
-def _marks(nodes: Table, columns: list[str]) -> Labels:
+def _several_columns(nodes: Table, columns: list[str]) -> Labels:
     keys = np.stack([each(nodes.keys(name), str.lower) for name in columns], axis=1)
-    yes, given = np.isin(keys, list(cells.YES)), ~np.isin(keys, list(cells.NO_VALUE))
-    known = given.sum(axis=1) > 0
-    if len(bad := np.argwhere(known[:, None] & ~yes & ~np.isin(keys, list(cells.NO)))):
-        row, n = bad[0]
-        raise nodes.error(
-            row,
-            columns[n],
-            f"{keys[row, n]!r:.40} is neither 0 nor 1. With several --label columns, "
-            "fill in all of a node's, or none.",
-        )
+    yes, no = (np.isin(keys, list(words)) for words in (cells.YES, cells.NO))
+    known = (~np.isin(keys, list(cells.NO_VALUE))).sum(axis=1) > 0
+    for row, n in np.argwhere(known[:, None] & ~yes & ~no)[:1]:
+        mend = "With several --label columns, fill in all of a node's, or none."
+        cause = f"{keys[row, n]!r:.40} is neither 0 nor 1"
+        raise nodes.error(row, columns[n], f"{cause}. {mend}")
     target = {"task": "multilabel", "columns": columns, "classes": columns}
-    return Labels(target, yes.astype(np.float32), known)
+    shown = np.where(known, _joined(columns, yes), np.array(None))
+    return Labels(target, yes.astype(np.float32), shown)

@@ -8,7 +8,8 @@ from gnnbook.tables.reading.read_options import option, require_choice
 Columns = str | Sequence[str] | None
 
 DEFAULT_SEEDS = 5
-MODELS = ["gcn", "gat", "cheb", "mlp", "propagation"]
+BASELINES = ["linear", "propagation", "mlp"]
+MODELS = ["gcn", "gat", "cheb", *BASELINES]
 TASKS = ["classification", "regression", "multilabel"]
 LINK_METHODS = {  # and what the report calls them
     "common_neighbours": "common neighbours",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.metrics import confusion_matrix, multilabel_confusion_matrix
+from sklearn.metrics import multilabel_confusion_matrix
 from torch import Tensor
 
 from gnnbook import plot
@@ -26,20 +26,18 @@ def draw(problem: Problem, trial: Trial, embeddings: Tensor) -> Figure:
     numbers = [f"#{n}" for n in range(1, len(classes) + 1)]
     names = short if len(set(short)) == len(short) and _can_show(short) else numbers
 
-    count, tested = 3 if trial.history else 2, trial.outputs["test"]
+    count, tested = 3 if trial.history else 2, trial.answers("test")
     *curves, middle, right = plot.panels(count, size=(4 * count, 4))
-    for ax in curves:  # label propagation has none
+    for ax in curves:  # two of the baselines have none
         run = Run(trial.history, trial.epoch, tested, None, None, None)
         plot.curves(run, title="training", ax=ax)
-    _draw_mistakes(problem, tested, names, middle)
+    _mistakes(problem, tested, names, middle)
 
     rng = np.random.default_rng(0)
     rows = rng.permutation(len(embeddings))[:_MOST_POINTS]
     colours: Any = None
     if problem.target["task"] == "classification":
-        colours = problem.y.numpy().copy()
-        colours[problem.shown_labels == np.array(None)] = -1
-        colours = colours[rows]
+        colours = problem.y.where(problem.y < len(names), -1).numpy()[rows]
     plot.embedding(embeddings[rows], colours, title="embedding", ax=right)
     if legend := right.get_legend():
         for text in legend.get_texts():
@@ -51,12 +49,12 @@ def draw(problem: Problem, trial: Trial, embeddings: Tensor) -> Figure:
     return right.figure
 
 
-def _draw_mistakes(
-    problem: Problem, output: Tensor, names: list[str], ax: Axes
-) -> None:
+def _mistakes(problem: Problem, output: Tensor, names: list[str], ax: Axes) -> None:
     y, target = problem.y[problem.rows["test"]], problem.target
     if target["task"] == "classification":
-        counts = confusion_matrix(y, output.argmax(dim=1), labels=range(len(names)))
+        size = len(names)  # a class that only test nodes have is not shown
+        counts = (y * size + output.argmax(dim=1)).bincount(None, size**2)
+        counts = counts[: size**2].reshape(size, size)
         plot.matrix(counts, rows=names, columns=names, ax=ax)
         ax.set(xlabel="predicted", ylabel="true")
     elif target["task"] == "multilabel":
@@ -69,9 +67,8 @@ def _draw_mistakes(
         ax.scatter(true, predicted, 14, series_colour(0), alpha=0.7)
         ax.plot(*[[true.min(), true.max()]] * 2, color=plot.COLOURS["MLP"], lw=0.8)
         if amounts.is_log(target):
-            scale = {"value": "log"}
-            if target["offset"]:  # which has room for a zero
-                scale = {"value": "symlog", "linthresh": target["offset"]}
+            room = {"value": "symlog", "linthresh": target["offset"] or 1}  # for a zero
+            scale = room if target["offset"] or true.min() <= 0 else {"value": "log"}
             ax.set_xscale(**scale)
             ax.set_yscale(**scale)
         ax.set(xlabel="true", ylabel="predicted")

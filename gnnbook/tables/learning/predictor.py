@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+import networkx as nx
 import pandas as pd
 import safetensors.torch
 import torch
@@ -17,12 +18,13 @@ from gnnbook.graph import exact_weights, name_edge
 from gnnbook.tables.learning import features, labels
 from gnnbook.tables.learning.designs import Design
 from gnnbook.tables.phrases import counted, listing
-from gnnbook.tables.reading.network import Network, read
+from gnnbook.tables.reading.network import Contents, contents_of, read
 
-FORMAT = 2
+FORMAT = 3
 DESCRIPTION, WEIGHTS = "model.json", "model.safetensors"
-_READING_OF_FORMAT_1 = {"id", "source", "target", "weight", "combine", "missing"}
-USE_WEIGHTS = ("gcn", "cheb", "propagation")  # the models that read the edges' weights
+_READING_OF_FORMAT_1 = ["directed", "unweighted", "id", "source", "target", "weight"]
+_READING_OF_FORMAT_1 += ["combine", "missing"]
+USE_WEIGHTS = ("gcn", "cheb", "linear", "propagation")  # they read the edges' weights
 
 
 @dataclass(frozen=True)
@@ -35,27 +37,24 @@ class Predictor:
     identity: list[str] | None  # the ids that own a column, if there are no features
     target: labels.Target
     degree: list[float] | None  # its shift and scale, if the model reads it
-    decimal: str | None  # the mark that the nodes' table had
+    decided: dict[str, Any]  # by the reader
 
-    def predict(self, network: Network, notes: list[str]) -> pd.DataFrame:
-        require_usable_weights(self.design.kind, network)
-        if self.weighted != is_weighted(network) and self.design.kind in USE_WEIGHTS:
+    def predict(self, read: Contents, notes: list[str]) -> pd.DataFrame:
+        require_usable_weights(self.design.kind, read)
+        if self.weighted != is_weighted(read) and self.design.kind in USE_WEIGHTS:
             then, now = ("with", "none") if self.weighted else ("without", "some")
             notes.append(f"The model was trained {then} weights, but these have {now}.")
-        if network._nodes:
-            network._nodes.usual_decimal = self.decimal
-        x = self._features(network, notes)
+        x = self._features(read, notes)
         if self.degree is not None:
-            x = features.with_degree(x, network.graph, *self.degree)
-        if x is None:
-            raise ValueError("The model describes no input.")
-        return self.table(network, x)
-
-    def table(self, network: Network, x: Tensor) -> pd.DataFrame:
+            x = features.with_degree(x, read.graph, *self.degree)
         with torch.no_grad():
-            frame = labels.decode(self.target, self.model(x, network.graph))
-        frame.insert(0, "id", list(network.graph.nodes))
-        return frame
+            table = labels.decode(self.target, self.model(x, read.graph))
+        table.insert(0, "id", read.graph.nodes)
+        if highest := self.target.get("highest"):
+            far = listing(table["id"][table["prediction"] > 2 * highest], 8)
+            text = f"The answers for {far} are over twice training's highest label."
+            notes += [text] * bool(far)
+        return table
 
     def save(self, folder: Path) -> None:
         weights = safetensors.torch.save(self.model.state_dict())
@@ -72,77 +71,66 @@ class Predictor:
         (folder / DESCRIPTION).write_text(text + "\n", "utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Predictor":
-        for name in (DESCRIPTION, WEIGHTS):
-            if not (folder / name).is_file():
-                raise FileNotFoundError(
-                    f"There is no {folder / name}. Name the folder that "
-                    "'gnnbook train --out' wrote."
-                )
-        weights = (folder / WEIGHTS).read_bytes()
+    def load(cls, folder: Any) -> "Predictor":
+        for path in (described := Path(folder, DESCRIPTION), Path(folder, WEIGHTS)):
+            if not path.is_file():
+                mend = "Name the folder that 'gnnbook train --out' wrote."
+                raise FileNotFoundError(f"There is no {path}. {mend}")
         try:
-            stored = json.loads((folder / DESCRIPTION).read_text("utf-8-sig"))
-            if stored["format"] == 1:
-                return cls._restore_format_1(stored, weights)
+            stored = json.loads(described.read_text("utf-8-sig"))
             if stored["format"] <= FORMAT:
-                if stored.pop("sha256") != _digest(stored):
-                    raise ValueError(f"{DESCRIPTION} does not match its checksum")
-                return cls._restore(stored, weights)
+                return cls._restore(stored, Path(folder, WEIGHTS).read_bytes())
         except (ValueError, LookupError, TypeError, RuntimeError) as error:
             raise ValueError(
                 f"The model in {folder} is damaged ({error!r:.150}). Copy both of its "
                 "files again from the same run, or train again."
             ) from None
-        raise ValueError(
-            f"{folder / DESCRIPTION} has format {stored['format']!r}, but this gnnbook "
-            f"reads formats up to {FORMAT}. Upgrade gnnbook."
-        )
-
-    @classmethod
-    def _restore_format_1(cls, stored: dict[str, Any], weights: bytes) -> "Predictor":
-        """It has no checksum of its own, so look for gaps, and try it on one node."""
-        settled = {name: stored["reading"][name] for name in ("directed", "unweighted")}
-        if _has_null({**stored, "reading": settled, "identity": []}):
-            raise ValueError("a value is missing")
-        if not stored["reading"].keys() >= _READING_OF_FORMAT_1:
-            raise ValueError("a way of reading is missing")
-        found = cls._restore(stored | {"degree": None, "decimal": None}, weights)
-        node = (found.identity or ["a"])[0]
-        empty = pd.DataFrame("", [0], features.columns_of(found.features))
-        edges = pd.DataFrame({"source": [node], "target": [node]})
-        found.predict(
-            read(edges, empty.assign(**{" ": node}), id=empty.shape[1] + 1), []
-        )
-        return found
+        cause = f"{described} has format {stored['format']!r}"
+        raise ValueError(f"{cause}, but this gnnbook reads up to {FORMAT}. Upgrade it.")
 
     @classmethod
     def _restore(cls, stored: dict[str, Any], weights: bytes) -> "Predictor":
         if hashlib.sha256(weights).hexdigest() != stored["weights_sha256"]:
             raise ValueError(f"{WEIGHTS} does not match its checksum")
+        if stored["format"] == 1:  # it has no checksum of its own, so look for gaps
+            needed = [stored["reading"][name] for name in _READING_OF_FORMAT_1][:2]
+            if _has_null({**stored, "reading": needed, "identity": []}):
+                raise ValueError("a value is missing")
+            stored |= {"degree": None, "decimal": None}
+        elif stored.pop("sha256") != _digest(stored):
+            raise ValueError(f"{DESCRIPTION} does not match its checksum")
+        columns = features.columns_of(stored["features"])
+        if stored["format"] < 3:  # one decimal mark for all columns, and 5% was 5
+            nodes = {"whole": 1, "marks": dict.fromkeys(columns, stored["decimal"])}
+            stored["decided"] = {"edges": {"whole": 1}, "nodes": nodes}
         design = Design(**stored["design"])
         model = design.build(stored["target"]["task"]).float().eval()
         model.load_state_dict(safetensors.torch.load(weights))
-        return cls(model, design, *(stored[each.name] for each in fields(cls)[2:]))
+        found = cls(model, design, *(stored[each.name] for each in fields(cls)[2:]))
+        if stored["format"] == 1:  # and try it on one node
+            node = nx.path_graph((found.identity or ["a"])[:1] * 2)
+            empty = pd.DataFrame("", list(node), columns)
+            found.predict(contents_of(read(node, empty, id=len(columns) + 1)), [])
+        return found
 
-    def _features(self, network: Network, notes: list[str]) -> Tensor | None:
+    def _features(self, read: Contents, notes: list[str]) -> Tensor | None:
+        if self.features and read.nodes is None:
+            columns = listing(features.columns_of(self.features), 8)
+            raise ValueError(f"The model needs the features {columns}. Pass --nodes.")
+        if self.features and read.nodes:
+            return features.encode(read.nodes, self.features, notes)
         if self.identity is None:
-            if not self.features:
-                return None
-            if network._nodes is None:
-                columns = listing(features.columns_of(self.features), 8)
-                raise ValueError(
-                    f"The model needs the features {columns}. Pass their table with "
-                    "--nodes."
-                )
-            return features.encode(network._nodes, self.features, notes)
-        place = pd.Index(self.identity, dtype=object).get_indexer(network._keys)
-        new = [key for key, n in zip(network._keys, place, strict=True) if n < 0]
+            return None
+        place = pd.Index(self.identity, dtype=object).get_indexer(read.keys)
+        new = [key for key, n in zip(read.keys, place, strict=True) if n < 0]
+        if len(new) == len(place):
+            cause = f"The model knows its nodes by their ids ({listing(self.identity)})"
+            raise ValueError(f"{cause}, but none of {listing(new)}. Pass the old too.")
         if new and self.design.kind != "propagation":
             raise ValueError(
                 f"The graph has {counted(len(new), 'new node')} ({listing(new)}). The "
-                "model was trained without features, so it learned one row of weights "
-                "for each node's identity, and has none for these. Train again on the "
-                "new graph, give the nodes features, or use --model propagation."
+                "model was trained without features, so it has weights only for the "
+                "nodes that it knows. Train again, or use --model propagation."
             )
         return identity(torch.from_numpy(place), len(self.identity))
 
@@ -152,23 +140,19 @@ def _digest(described: dict[str, Any]) -> str:
 
 
 def _has_null(value: Any) -> bool:
-    inner = value.values() if isinstance(value, dict) else value
-    return value is None or (
-        isinstance(value, dict | list) and any(map(_has_null, inner))
-    )
+    inner = list(value.values()) if isinstance(value, dict) else value
+    return any(map(_has_null, inner)) if isinstance(inner, list) else value is None
 
 
-def is_weighted(network: Network) -> bool:
-    return bool((exact_weights(network.graph) != 1).any())
+def is_weighted(read: Contents) -> bool:
+    return bool((exact_weights(read.graph) != 1).any())
 
 
-def require_usable_weights(kind: str, network: Network) -> None:
-    graph = network.graph
-    if kind in USE_WEIGHTS and len(negative := (exact_weights(graph) < 0).nonzero()):
+def require_usable_weights(kind: str, read: Contents) -> None:
+    for edge in (exact_weights(read.graph) < 0).nonzero()[: kind in USE_WEIGHTS]:
         raise ValueError(
-            f"{network._name}: the edge {name_edge(graph, int(negative[0]))} has a "
-            f"negative weight, which {kind} cannot normalize. Correct it, or pass "
-            "--unweighted."
+            f"{read.name}: the edge {name_edge(read.graph, int(edge))} has a negative "
+            f"weight, which {kind} cannot normalize. Correct it, or pass --unweighted."
         )
 
 

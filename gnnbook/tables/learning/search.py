@@ -11,7 +11,7 @@ from torch import Tensor
 from gnnbook.graph import Graph
 from gnnbook.tables.learning.designs import Design
 from gnnbook.tables.learning.problem import Problem
-from gnnbook.tables.learning.scores import is_ahead
+from gnnbook.tables.learning.scores import is_ahead, lifts
 from gnnbook.training import stopping
 from gnnbook.training.loop import adam
 from gnnbook.training.runs import fit_rows
@@ -24,6 +24,7 @@ SHALLOW = list(product([1, 2], [True, False], [0, 5e-3]))
 DEEPER = [4, 8]
 _BLOCK_WIDTH, _ROUNDS = 32, 10
 _RESTARTS, _ROUNDS_OF_LABELS = [0.5, 0.2, 0.1], 50
+_PENALTIES = [1e-1, 1e-2, 1e-3, 1e-5]  # of the linear model
 _LR, _BLOCK_LR, _MOST_EPOCHS, _PATIENCE = 0.01, 0.03, 400, 30
 _MANY_FEATURES = 64  # dropping half of a handful of columns would only add noise
 
@@ -37,6 +38,10 @@ class Trial(NamedTuple):
     epoch: int
     rank: tuple[float, float]  # the validation score, and then minus the loss
     outputs: dict[str, Tensor]  # for "val" and "test"
+    lifts: Tensor
+
+    def answers(self, part: str) -> Tensor:
+        return self.outputs[part] + self.lifts
 
 
 def best_of(trials: list[Trial]) -> Trial:
@@ -44,15 +49,11 @@ def best_of(trials: list[Trial]) -> Trial:
 
 
 def search(
-    kind: str,
-    problem: Problem,
-    seeds: range,
-    device: torch.device,
-    on_trial: Callable[[], object],
+    kind: str, problem: Problem, seeds: range, device: torch.device, on_trial: Any
 ) -> tuple[list[Trial], list[Trial]]:
     """All trials with the first seed, and the winner's with every seed."""
-    if kind == "propagation":
-        tried = [_propagate(problem, r, seeds[0]) for r in _RESTARTS]
+    if settings := {"propagation": _RESTARTS, "linear": _PENALTIES}.get(kind):
+        tried = [_solve(kind, problem, setting, seeds[0]) for setting in settings]
         return tried, [best_of(tried)]
     trainer = _Trainer(problem, problem.graph.to(device), device, seeds[0], on_trial)
     tried = _plain(kind, trainer)
@@ -89,11 +90,7 @@ class _Trainer:
         rivals.append(self.train(design, weight_decay, self.first_seed, leader))
 
     def train(
-        self,
-        design: Design,
-        weight_decay: float,
-        seed: int,
-        leader: stopping.History | None = None,
+        self, design: Design, weight_decay: float, seed: int, leader: Any = None
     ) -> Trial:
         problem, objective = self.problem, self.problem.objective
         x = problem.inputs(design).to(self.device)
@@ -114,11 +111,16 @@ class _Trainer:
             progress=False,
         )
         self.on_trial()
-        history, epoch, output = run.history, run.best_epoch, run.logits
-        model.zero_grad()
-        rank = history[f"val_{objective.metric}"][epoch], -history["val_loss"][epoch]
-        outputs = {part: output[problem.rows[part]].cpu() for part in ("val", "test")}
-        return Trial(model, design, weight_decay, seed, history, epoch, rank, outputs)
+        found = model, design, weight_decay, seed, run.history, run.best_epoch
+        return _scored(problem, objective, run.logits.cpu(), *found)
+
+
+def _scored(problem: Problem, by: Any, output: Tensor, model: Any, *rest: Any) -> Trial:
+    model.zero_grad()
+    outputs = {part: output[problem.rows[part]] for part in ("val", "test")}
+    judged = outputs["val"], problem.y[problem.rows["val"]]
+    rank = by.score(*judged), -by.loss(*judged).item()
+    return Trial._make([model, *rest, rank, outputs, lifts(problem, output)])
 
 
 def _plain(kind: str, trainer: _Trainer) -> list[Trial]:
@@ -156,14 +158,17 @@ def _blocks(kind: str, trainer: _Trainer) -> list[Trial]:
     return tried
 
 
-def _propagate(problem: Problem, restart: float, seed: int) -> Trial:
-    size, outputs = problem.graph.num_nodes, problem.outputs
-    spreading: dict[str, Any] = {"rounds": _ROUNDS_OF_LABELS, "restart": restart}
-    design = Design("propagation", size, outputs, outputs, 0.0, **spreading)
-    model, rows = design.build(problem.target["task"]), problem.rows
-    model.remember(rows["train"], problem.y[rows["train"]])
-    output = model(problem.inputs(design), problem.graph)
-    judged = output[rows["val"]], problem.y[rows["val"]]
-    rank = problem.judge.score(*judged), -problem.judge.loss(*judged).item()
-    tested = {part: output[rows[part]] for part in ("val", "test")}
-    return Trial(model, design, 0, seed, {}, 0, rank, tested)
+def _solve(kind: str, problem: Problem, setting: float, seed: int) -> Trial:
+    """The baselines that need no training loop."""
+    linear, train, outputs = kind == "linear", problem.rows["train"], problem.outputs
+    design = Design(kind, 0, outputs, outputs, 0.0, degree=linear)
+    x, y, graph = problem.inputs(design), problem.y[train], problem.graph
+    rest: Any = {} if linear else {"rounds": _ROUNDS_OF_LABELS, "restart": setting}
+    design = replace(design, inputs=x.shape[1], **rest)
+    model = design.build(problem.target["task"]).eval()
+    if linear:
+        model.fit(lambda: problem.objective.loss(model(x, graph)[train], y), setting)
+    else:
+        model.remember(train, y)
+    found = model, design, setting * linear, seed, dict[str, Any](), 0
+    return _scored(problem, problem.judge("val"), model(x, graph).detach(), *found)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from gnnbook.tables.learning.learn_options import LearnOptions
 from gnnbook.tables.phrases import counted
 from gnnbook.tables.reading import cells, names
 from gnnbook.tables.reading.table import Array, Table, each
@@ -19,9 +20,9 @@ _SPELLINGS = {
 _PART_OF = {word: part for part, words in _SPELLINGS.items() for word in words}
 
 
-def guess_columns(nodes: Table, free: list[str]) -> list[str]:
-    if masks := [name for name in free if _part_of_mask(name)]:
-        return masks
+def columns_of(nodes: Table, wanted: str | None, free: list[str]) -> list[str]:
+    if found := nodes.find_all(wanted, "--split") or list(filter(_part_of_mask, free)):
+        return found
     for name in free:
         if nodes.frame[name].dtype.kind in "fiub":
             continue
@@ -32,6 +33,7 @@ def guess_columns(nodes: Table, free: list[str]) -> list[str]:
 
 
 def given_parts(nodes: Table, columns: list[str]) -> Array:
+    """Where no node is marked for training, all are that have no other mark."""
     parts = np.full(len(nodes.frame), "", dtype=object)
     for column in columns:
         words = each(nodes.keys(column), str.lower)
@@ -40,17 +42,14 @@ def given_parts(nodes: Table, columns: list[str]) -> Array:
         else:
             found = each(words, _PART_OF.get)
         if (bad := found == np.array(None)).any():
-            raise nodes.error(
-                bad.argmax(),
-                column,
-                f"{words[bad][0]!r:.40} is not train, val, test or empty. Correct it, "
-                "or pass --exclude for this column to split at random.",
-            )
+            cause = f"{words[bad][0]!r:.40} is not train, val, test or empty"
+            mend = "Correct it, or pass --exclude for this column to split at random"
+            raise nodes.error(bad.argmax(), column, f"{cause}. {mend}.")
         if (twice := (parts != "") & (found != "")).any():
             text = "this node is in two parts of the split. Put it in one."
             raise nodes.error(twice.argmax(), column, text)
         parts = np.where(found != "", found, parts)
-    return parts
+    return parts if "train" in parts else np.where(parts == "", "train", parts)
 
 
 def _part_of_mask(column: str) -> str | None:
@@ -60,16 +59,11 @@ def _part_of_mask(column: str) -> str | None:
 
 
 def complete(
-    given: Array | None,
-    known: Array,
-    strata: Array,
-    shares: dict[str, float],
-    seed: int,
-    notes: list[str],
+    parts: Array, strata: Array, options: LearnOptions, seed: int, notes: list[str]
 ) -> Array:
     """Each node's part. A part that the user left empty is drawn from the training
     nodes, evenly within each stratum, and never takes a stratum's last member."""
-    parts = np.where(known, "train" if given is None else given, "").astype(object)
+    shares = {"val": options.val, "test": options.test}
     pool = np.random.default_rng(seed).permutation(np.flatnonzero(parts == "train"))
     if not len(pool):
         raise ValueError("No labelled node is marked as train. Correct the split.")
@@ -77,10 +71,8 @@ def complete(
     spare = np.delete(pool, np.unique(strata[pool], return_index=True)[1])
     drawn = [part for part in shares if not (parts == part).any()]
     if len(spare) < len(drawn):
-        notes.append(
-            f"With only {counted(len(pool), 'labelled node')} to draw from, there are "
-            f"none to spare for {' and '.join(drawn)}."
-        )
+        have = counted(len(pool), "labelled node")
+        notes.append(f"Of only {have}, none can be spared for {' and '.join(drawn)}.")
         return parts
     for n, part in enumerate(drawn, start=1):
         count = np.clip(round(shares[part] * len(pool)), 1, len(spare) - len(drawn) + n)
@@ -89,8 +81,6 @@ def complete(
         spare = np.delete(spare, picks)
 
     sizes = ", ".join(f"{(parts == part).sum():,} {part}" for part in PARTS)
-    how = "Random split" if given is None else "Your split"
-    if given is not None and drawn:
-        how += f", with {' and '.join(drawn)} drawn from train"
-    notes.append(f"{how}: {sizes}.")
+    how = "Your split" + "".join(f", with {part} drawn from train" for part in drawn)
+    notes.append(f"{'Random split' if len(drawn) == 2 else how}: {sizes}.")
     return parts

@@ -1,6 +1,7 @@
 """Missing links: try each method on held-out edges, and list by the winner."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -28,15 +29,14 @@ _TIE_BREAK = 10  # times as long a list
 def missing_links(
     network: Network, top: int, method: str | None, seed: int, options: FeatureOptions
 ) -> Found:
-    require_suitable(network)
-    graph, notes = network.graph, list[str]()
-    kinds = False if network._second is None else network._second
+    read, graph, notes = require_suitable(network), network.graph, list[str]()
+    kinds = False if read.second is None else read.second
     try:
         split = split_edges(graph, seed=seed, kinds=kinds)
     except ValueError as error:
-        raise ValueError(f"{network._name}: {error}") from None
+        raise ValueError(f"{read.name}: {error}") from None
     second = split.kinds
-    x, _ = feature_matrix(network, options, [], notes)
+    x, _ = feature_matrix(read, options, [], notes)
     with torch.random.fork_rng([]):
         model = links.GAE(x.shape[1])
     run = links.train_links(model, split, x, seed=seed)
@@ -46,38 +46,24 @@ def missing_links(
     winner = max(hits, key=hits.__getitem__)  # the simplest, among equals
     method = method or winner
     if method == "gae":
-        _, _, z = links.fit_encoder(
-            model,
-            graph,
-            x,
-            second,
-            0.01,
-            lambda z: {"length": z.norm().item()},
-            stopping.last_epoch,
-            epochs=run.best_epoch + 1,
-            seed=seed,
-            progress=True,
-        )
+        again = model, graph, x, second, 0.01, lambda z: {"length": z.norm().item()}
+        settings: Any = {"epochs": run.best_epoch + 1, "seed": seed, "progress": True}
+        _, _, z = links.fit_encoder(*again, stopping.last_epoch, **settings)
         pairs, scores = best_pairs(graph, z, top, second)
     elif ranked := _by_counts(graph, second, [method], top, seed):
         pairs, scores = ranked[method]
     else:
-        raise ValueError(
-            f"{network._name} has too few edges with shared neighbours for the ranker "
-            "to learn from. Leave out --method."
-        )
+        cause = f"{read.name} has too few edges with shared neighbours for the ranker"
+        raise ValueError(f"{cause}. Leave out --method.")
+
+    def common(among: Graph, pairs: Tensor) -> Tensor:
+        return counts.common_neighbours(among, pairs, ids=False).long()
 
     sources, targets = ([graph.nodes[n] for n in ends] for ends in pairs.tolist())
-    table = pd.DataFrame(
-        {"source": sources, "target": targets, "score": scores.numpy()}
-    )
-    table["common_neighbours"] = (
-        counts.common_neighbours(graph, pairs, ids=False).long().numpy()
-    )
+    table = pd.DataFrame({"source": sources, "target": targets, "score": scores})
+    table["common_neighbours"] = common(graph, pairs).numpy()
     held_out = split.test_edges, split.test_non_edges
-    y, shared = links.labelled(
-        *held_out, lambda pairs: counts.common_neighbours(split.graph, pairs, ids=False)
-    )
+    auc = roc_auc_score(*links.labelled(*held_out, partial(common, split.graph)))
     report: dict[str, Any] = {
         "method": method,
         "hits_at": length,
@@ -85,19 +71,15 @@ def missing_links(
         "test_edges": split.test_edges.shape[1],
         "test_auc": run.test_auc,
         "test_ap": run.test_ap,
-        "baselines": {
-            "common_neighbours": {"test_auc": float(roc_auc_score(y, shared))}
-        },
+        "baselines": {"common_neighbours": {"test_auc": float(auc)}},
     }
     degrees = counts.neighbour_counts(graph).numpy()
     limit = counts.most_introduced(degrees)
     if second is not None:
         notes.append("With two kinds of node, the counts are of paths of three steps.")
     elif method != "gae" and limit < degrees.max():
-        notes.append(
-            "To bound the search, a hub leads only to pairs among its "
-            f"{limit:,} best-connected neighbours."
-        )
+        among = f"among its {limit:,} best-connected neighbours"
+        notes.append(f"To bound the search, a hub leads only to pairs {among}.")
     return table, report, "\n".join([*notes, _describe(report, winner)])
 
 

@@ -3,24 +3,20 @@
 import textwrap
 from typing import Any
 
+from gnnbook.tables.learning.scores import FEWEST
 from gnnbook.tables.phrases import counted
 
-_TRIVIAL = {
-    "classification": "commonest class",
-    "regression": "training mean",
-    "multilabel": "commonest labels",
-}
-_METRICS = {
-    "accuracy": "accuracy",
-    "auc": "AUC",
-    "r2": "R²",
-    "log_r2": "R² on the log scale",
-    "micro_f1": "micro-F1",
-}
-_PERCENT = ("accuracy", "micro_f1")
-_BESIDE = {"auc": ["ap", "accuracy"], "accuracy": ["auc", "ap"]}
+_BASELINES = {"linear": "linear model", "propagation": "label propagation"}
+_BASELINES |= {"mlp": "MLP (no edges)", "linear_alone": "linear (no edges)"}
+_BASELINES |= {"median": "training median"}
+_TRIVIAL = {"r2": "training mean", "log_r2": "mean of the logs"}
+_TRIVIAL |= {"micro_f1": "commonest labels"}
+_METRICS = {"auc": "AUC", "ap": "AP", "r2": "R²", "log_r2": "R² on the log scale"}
+_METRICS |= {"micro_f1": "micro-F1", "mae": "mean absolute error"}
+_PERCENT = ("accuracy", "micro_f1", "precision", "recall")
+_BESIDE = ("auc", "ap", "accuracy", "precision", "recall", "mae")
 _EDGES = {
-    True: "The graph helps: {} beats what ignores the edges by more than the noise.",
+    True: "The graph helps: the edges' gain is more than the noise.",
     None: "Whether the graph helps is unclear: the edges' gain is within the noise.",
     False: "The graph does not help: what ignores the edges does at least as well.",
 }
@@ -29,51 +25,32 @@ _WORTH = {
     None: "Whether the network was worth it is unclear: its lead could be luck.",
     False: "The network was not worth it.",
 }
-_ADVICE = {
-    "mlp": "The MLP does best. To use it, train with --model mlp.",
-    "propagation": "Label propagation does best. To use it, train with --model "
-    "propagation.",
-    "trivial": "Nothing beats one answer for all nodes, the {}, so look for better "
-    "features or more labels.",
-}
 
 
 def describe(report: dict[str, Any]) -> str:
-    model, judged = report["model"], report["judged_by"]
-    names = {
-        model: model.upper(),
-        "propagation": "label propagation",
-        "mlp": "MLP (no edges)",
-        "trivial": "mean of the logs"
-        if judged == "log_r2"
-        else _TRIVIAL[report["task"]],
-        "median": "training median",
-    }
-    scores = {model: report} | report["baselines"]
-    shown = [name for name in names if name in scores]
-    chosen = report["settings"]
-    judges = "validation" if report["split"]["val"] else "training"
-    design = f"Chosen on the {judges} nodes: {chosen['design']}"
-    if model != "propagation":
-        design += f"; weight decay {chosen['weight_decay']:g}, epoch {chosen['epoch']}"
-    design = textwrap.fill(f"{design}.", 88)
-    if not report["split"]["test"]:
-        return f"{design}\nThere is no score to report. For one, label more nodes."
-    lines = [
-        design,
-        f"Test {_METRICS[judged]} on {counted(report['split']['test'], 'node')}, "
-        f"{counted(len(report['seeds']), 'seed')}:",
-        *(_line(names[name], scores[name], judged) for name in shown),
-    ]
-    if model != "mlp":
-        with_edges = max(
-            ["propagation", model], key=lambda n: scores[n][f"test_{judged}"]["mean"]
-        )
-        lines.append(_EDGES[report["graph_helps"]].format(names[with_edges]))
-    if model not in report["baselines"]:
-        lines.append(_WORTH[report["network_helps"]])
-    if report["best"] != model:
-        lines.append(_ADVICE[report["best"]].format(names["trivial"]))
+    network, judged, model = report["network"], report["judged_by"], report["model"]
+    kind, chosen = network["model"], report["settings"]
+    names = {kind: kind.upper() + " blocks" * bool(network["settings"]["blocks"])}
+    names |= _BASELINES | {"trivial": _TRIVIAL.get(judged, "commonest class")}
+    scores, validated = {kind: network} | report["baselines"], report["validation"]
+    won = model in validated and validated[model] == max(validated.values())
+    kept = f"Kept: {names[model]}{', with the best validation score' * won}. It has "
+    kept += chosen["design"] + f"; epoch {chosen['epoch']}" * bool(chosen["epoch"])
+    kept = textwrap.fill(f"{kept}; weight decay {chosen['weight_decay']:g}.", 88)
+    if not (tested := report["split"]["test"]):
+        return f"{kept}\nThere is no score to report. For one, label more nodes."
+    sizes = f"{counted(tested, 'node')}, {counted(len(network['seeds']), 'seed')}"
+    lines = [kept, f"Test {_METRICS.get(judged, judged)} on {sizes}:"]
+    lines += [_line(names[n], scores[n], judged) for n in names if n in scores]
+    if "test_precision" in report:
+        lines.append(f"Precision and recall are those of {report['rarest']!r}.")
+    if not report["enough_tested"]:
+        lines.append(f"No verdict: under {FEWEST} test nodes have a less usual label.")
+    elif model != "mlp" or kind != "mlp":
+        lines.append(_EDGES[report["graph_helps"]])
+        lines += [_WORTH[report["network_helps"]]] * (kind != "mlp")
+    if report["best"] == "trivial":
+        lines.append("Nothing beats one answer for all. Look for better features.")
     return "\n".join(lines)
 
 
@@ -83,18 +60,15 @@ def _line(name: str, scores: dict[str, Any], judged: str) -> str:
     if len(found["runs"]) > 1:
         sd = found["std"]
         text += f" (sd {100 * sd:.1f})" if judged in _PERCENT else f" (sd {sd:.3f})"
-    others = [
-        f"{_METRICS.get(metric, 'AP')} {_number(metric, other['mean'])}"
-        for metric in _BESIDE.get(judged, [])
-        if (other := scores.get(f"test_{metric}"))
-    ]
-    if "test_mae" in scores:
-        error = scores["test_mae"]["mean"]
-        others.append(
-            f"mean absolute error {error:{',.0f' if 100 <= error < 1e12 else '.3g'}}"
-        )
+    others = (
+        f"{_METRICS.get(metric, metric)} {_number(metric, other['mean'])}"
+        for metric in _BESIDE
+        if metric != judged and (other := scores.get(f"test_{metric}"))
+    )
     return f"{text:39} {', '.join(others)}".rstrip()
 
 
 def _number(metric: str, value: float) -> str:
+    if metric == "mae":
+        return f"{value:,.0f}" if 100 <= value < 1e12 else f"{value:.3g}"
     return f"{value:.1%}" if metric in _PERCENT else f"{round(value, 3) + 0:.3f}"

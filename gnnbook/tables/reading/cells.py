@@ -6,23 +6,26 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 BLANKS = " \t\n\xa0\u3000\u200b\u202f\ufeff\x1a\0"
 YES, NO = {"1", "true", "yes", "y", "是"}, {"0", "false", "no", "n", "否"}
-NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?"}
+NULLS = {"\\N", "NULL"}  # a database's, which unlike NA are nobody's id or class
+NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "\\n"}
 
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))[.,]00?")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I | re.A)
 _UNIT = r"\s*(?:[%$€£¥₹₩₽元円]|[A-Z]{1,2}\$|EUR|USD|GBP|CHF|CNY|RMB|JPY|kr\.?|zł)?\s*"
 _AMOUNT = re.compile(rf"([-+(]?){_UNIT}([-+(]?)([\d.,].*?){_UNIT}([-)]?){_UNIT}")
-_DATE = re.compile(
-    r"(\d{4}([-/.年])\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(\D.*)?"
-)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' ])\d{3}(\1\d{3})*([,.]\d+)?")
+_DAY = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?([-/.]\d{4}|/\d\d)"
+_DATE = re.compile(rf"({_DAY}|\d\d?:\d\d)(\D.*)?|.*\b\d\d?:\d\d:\d\d\b.*")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d\d)*([,.' ])\d{3}(\1\d{3})*([,.]\d+)?")
 _FRACTION = re.compile(r"[-+]?\d+(?:[.,' ]\d{3})*?([.,])\d+(?:[eE][-+]?\d+)?")
 _THOUSAND_OR_FRACTION = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Typed(str):
+    """What a workbook stores as a number, so that no decimal mark is in doubt."""
 
 
 def text_of(value: Any) -> str:
@@ -41,6 +44,8 @@ def text_of(value: Any) -> str:
 
 def key_of(value: Any) -> str:
     """The form in which ids and classes are compared: 1.0 is 1, but 007 is not 7."""
+    if type(value) is str and value.isascii() and value.isalnum():  # as most ids are
+        return value
     text = text_of(value)
     if text.endswith("0") and (whole := _WHOLE.fullmatch(text)):
         return whole[1]
@@ -71,20 +76,31 @@ def bare(text: str) -> str:
     return text if sign is None else sign + found[3]
 
 
-def number_of(text: str, decimal: str = "point") -> float | None:
-    """NaN for an empty cell, and ``None`` for text that is no number."""
-    if text.lower() in NO_VALUE:
+def number_of(value: Any, decimal: str = "point", whole: float = 100) -> float | None:
+    """NaN for an empty cell, and ``None`` for text that is no number. 5% is 5/whole."""
+    if isinstance(value, float | Typed):
+        return float(value)
+    if is_empty(written := text_of(value)):
         return math.nan
-    text, mark = bare(text), "," if decimal == "comma" else "."
+    text, mark = bare(written), "," if decimal == "comma" else "."
     if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != mark:
         text = text.replace(grouped[1], "")
-    text = text.replace(mark, ".")
-    return float(text) if _NUMBER.fullmatch(text) else None
+    if not _NUMBER.fullmatch(text := text.replace(mark, ".")):
+        return None
+    return float(text) / (whole if "%" in written or "％" in written else 1)
+
+
+def is_empty(text: str) -> bool:
+    return text.lower() in NO_VALUE
 
 
 def is_number(text: str) -> bool:
     values = (number_of(text, decimal) for decimal in ("point", "comma"))
-    return any(value is not None and np.isfinite(value) for value in values)
+    return any(value is not None and math.isfinite(value) for value in values)
+
+
+def is_word(text: str) -> bool:
+    return not is_empty(text) and not is_number(text)
 
 
 def is_code(text: str) -> bool:
@@ -99,15 +115,7 @@ def are_codes(texts: set[str]) -> bool:
 
 
 def is_date(text: str) -> bool:
-    return bool(_DATE.fullmatch(text) or re.search(r"\b\d\d?:\d\d:\d\d\b", text))
-
-
-def is_fraction(text: str) -> bool:
-    return re.fullmatch(r"-?\d*[.,]\d+", text) is not None
-
-
-def is_word(text: str) -> bool:
-    return text.lower() not in NO_VALUE and not is_number(text)
+    return _DATE.fullmatch(text) is not None
 
 
 def is_ambiguous(text: str) -> bool:

@@ -4,26 +4,38 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
+from statistics import median_low
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gnnbook.tables.phrases import listing
-from gnnbook.tables.reading import cells, doubts, files, names
+from gnnbook.tables.reading import cells, files, names
 from gnnbook.tables.reading.read_options import Format
-from gnnbook.tables.reading.table import SAMPLE, Numbered, Rows, Table, require_size
+from gnnbook.tables.reading.table import END, SAMPLE, Rows, Table, coded, require_size
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _SEPARATORS |= {"，": "full-width commas"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _MARK = r"#+|%+|//|```"
+_SIGNATURES = {
+    r"((?i:creator|version)\b.*\s+)*graph\s*\[": "GML. Pass --edges-format gml",
+    r"(%.*\s+)*(?i:\*(vertices|network))\b": "Pajek. Pass --edges-format pajek",
+    r"%+MatrixMarket": "Matrix Market. Pass --edges-format mtx",
+    r"version \S*git-lfs": "a Git LFS pointer. Fetch the file with git lfs pull",
+    r"<[?!a-zA-Z][^>]*>\s*(<|$)": "HTML or XML. See --edges-format, or save it as CSV",
+    r"\|.*\s+\|[ :]*---": "a table in Markdown. Save it as CSV",
+    r'[\[{]\s*[\[{"]': "JSON. Save it as CSV",
+}
 
 
 def read_sheet(content: bytes, name: str, form: Format) -> Table:
     text, encoding = files.decode(content, name, form)
-    doubts.require_table(text, name)
-    require_size(name, text.count("\n"), 1)
+    for signature, kind in _SIGNATURES.items():
+        if re.match(rf"\s*(?:{signature})", text[:2000]):
+            raise ValueError(f"{name} is no table. It looks like {kind}.")
     separator = _SPELLED.get(form.separator or "", form.separator)
     separator = separator or _guess_separator(text, name, form)
     if len(separator) != 1 or separator in '"\n\r':
@@ -31,79 +43,97 @@ def read_sheet(content: bytes, name: str, form: Format) -> Table:
     notes = [encoding, (_SEPARATORS | {" ": "spaces"}).get(separator, repr(separator))]
     notes += ["marked as bipartite"] * bool(re.match(r"%+ *bip\b", text))  # by KONECT
     sheet = Table(name, form, notes=notes, separator=separator)
-    marked: dict[int, str] = {}
-    sheet.rows = Rows(_cut(text, sheet, marked))
+    text, marked = _find_marks(text.replace("\r\n", "\n").replace("\r", "\n"), sheet)
+    _cut(text, sheet)
     if marked:
         _drop_comments(sheet, marked)
     return sheet
 
 
-def _cut(text: str, sheet: Table, marked: dict[int, str]) -> Numbered:
-    """Numbered rows. ``marked`` gets the marks of those that start like a comment.
-
-    Unlike pandas, the csv module gives ragged rows and true line numbers.
-    """
-    given, separator = sheet.form.comment, str(sheet.separator)
+def _find_marks(text: str, sheet: Table) -> tuple[str, dict[int, str]]:
+    """The lines that start like a comment, outside of quotes, and their marks."""
+    given, marked, line, position = sheet.form.comment, {}, 1, 0
     mark = {None: _MARK, "none": "(?!)"}.get(given, re.escape(given or ""))
-    starts_with_mark = re.compile(rf" *({mark})(\s?)").match
-    spaced = separator == " " and ("\t" in text or (" # " in text and given != "none"))
-    first, ended = 1, False  # the line on which the parser's present row starts
+    quoted = rf'(?<![^\s{re.escape(sheet.separator)}])"(?:[^"]++|"")*+"'
 
-    def lines() -> Iterator[str]:
-        nonlocal ended
-        stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-        for number, line in enumerate(stream, start=1):
-            if number == first and (found := starts_with_mark(line)):
-                marked[number] = found[1]
-                line = line.replace('"', "") if found[2] or given else line
-            yield line.rstrip(" \n") + "\n" if separator == " " else line
-        ended = True
+    def note(found: re.Match[str]) -> str:
+        nonlocal line, position
+        if found[1]:
+            line, position = line + text.count("\n", position, found.end()), found.end()
+            marked[line] = found[1]
+        return found[0].replace('"', "") if found[1] and found[2] else found[0]
 
+    if re.search(rf"\n *(?:{mark})", f"\n{text}"):
+        remark = ".*" if given else "[ \t].*|"
+        text = re.sub(rf"(?m)^ *({mark})({remark})|{quoted}", note, text)
+    if sheet.separator == " ":  # tabs count as spaces, and a comment may follow data
+        text = re.sub(rf"({quoted})|\t", r"\1 ", text) if "\t" in text else text
+        after = "" if given == "none" else r"|(?<=\S) +#( .*)?$"
+        text = re.sub(rf"(?m)({quoted})| +${after}", r"\1", text)
+    return text, marked
+
+
+def _cut(text: str, sheet: Table) -> None:
     csv.field_size_limit(max(csv.field_size_limit(), files.MOST_TEXT_BYTES))
-    parser = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    for row in parser:
-        if ended:
-            place = f"{sheet.name}, line {first}"
-            raise ValueError(f"{place}: a quotation mark is never closed. Close it.")
-        if spaced:  # tabs count as spaces, and a comment may follow the data
-            row = [part for cell in row for part in re.split("\t+", cell.strip("\t"))]
-            row = row[: row.index("#", 1)] if "#" in row[1:] else row
-        yield first, row
-        if parser.line_num > first:
-            sheet.skipped["continued"] += parser.line_num - first
-        first = parser.line_num + 1
+    text = text.removesuffix("\n") + "\n\n"  # only an open quote can swallow this line
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+    parser = csv.reader(lines, delimiter=sheet.separator, skipinitialspace=True)
+    first = list(islice(parser, SAMPLE))
+    require_size(sheet.name, text.count("\n"), median_low(map(len, first)))
+    codes, distinct = _short_cells(text, sheet.separator) or coded(chain(first, parser))
+    rows = sheet.rows = Rows(codes, distinct, text=True)
+    if any(rows[last := rows.lines[-1]]):
+        place = f"{sheet.name}, line {last}"
+        raise ValueError(f"{place}: a quotation mark is never closed. Close it.")
+    sheet.skipped["continued"] = int(last) - len(rows.lines)
+    rows.lines = rows.lines[:-1]
+
+
+def _short_cells(text: str, separator: str) -> Any:
+    """What `coded` gives, but thrice as fast, by comparing eight bytes at a time."""
+    if '"' in text or (separator == " " and ("  " in text or "\n " in f"\n{text}")):
+        return None
+    column = f"\n{text}".replace("\n", f"\n{END}\n").replace(separator, "\n").encode()
+    plain = {"header": None, "sep": '"', "quoting": 3, "skip_blank_lines": False}
+    packed = pd.read_csv(io.BytesIO(column[1:]), dtype="S24", na_filter=False, **plain)
+    packed = np.asarray(packed[0], "S24")
+    words, codes = packed.view(np.uint64).reshape(-1, 3).T, np.zeros(len(packed), int)
+    if packed.view(np.uint8)[23::24].any():  # a cell may have been cut off
+        return None
+    for word in filter(np.any, words):
+        within = pd.factorize(word)[0]
+        codes = pd.factorize(codes * len(word) + within)[0] if codes.any() else within
+    distinct = np.empty(codes.max() + 1, "S24")
+    distinct[codes] = packed
+    return codes, [cell.decode() for cell in distinct.tolist()]
 
 
 def _drop_comments(sheet: Table, marked: dict[int, str]) -> None:
     """A header may stand behind a mark, and #python may be an id. If it is, it stands
     among the data, in a row like theirs, and is not one of them commented out."""
     rows, form = sheet.rows, sheet.form
-    unmarked = (n for n in rows.lines if n not in marked and any(rows[n]))
-    plain = list(islice(unmarked, SAMPLE))
-    sample = [cells.filled(rows[n]) for n in plain[1:] or plain or marked]
-    width = min(map(len, sample[len(sample) // 2 :]))
-    tags = [n for n in marked if re.match(r"[#%]\w", rows[n][0])]
-    tags = [n for n in tags if len(cells.filled(rows[n])) >= width and not form.comment]
-    known = {rows.texts[n] for n in np.unique(rows.grid(2))} if tags else set()
-    numbered = all(cells.is_number(row[0]) for row in sample)
-    unknown = (n for n in tags if rows[n][0][1:] not in known)
-    among_data = any(not plain or n > plain[0] for n in unknown)
-    as_data = set(tags if among_data and not numbered else [])
-    comments, top = [], min(plain, default=0)
-    for line, mark in marked.items():
-        rest = rows[line][0].removeprefix(mark).strip()
-        row = (rest, *rows[line][1:])[sheet.separator == " " and not rest :]
-        may_name = form.header is None and len(row) >= width and line < top
-        if line == form.header or (may_name and names.is_header(row, form.role)):
-            rows.codes[rows.starts[line]] = len(rows.texts)
-            rows.texts.append(rest)
-            rows.starts[line] = rows.stops[line] - len(row)
-        elif line not in as_data:
-            comments.append(line)
-    sheet.skip(comments, "comment")
-    if as_data:
+    plain = [n for n in rows.lines[: SAMPLE + len(marked)] if n not in marked]
+    plain = [n for n in plain if any(rows[n])]
+    sample, top = [rows[n] for n in plain[1:] or plain or marked], min(plain, default=0)
+    tags = [n for n in marked if re.match(r"[#%]\w", rows[n][0]) and any(rows[n][1:])]
+    tags = [n for n in tags if len(rows[n]) in map(len, sample) and not form.comment]
+    known = set(rows.texts[np.unique(rows.grid(2))]) if tags else set()
+    among_data = any(n > top and rows[n][0][1:] not in known for n in tags)
+    if among_data and not all(cells.is_number(row[0]) for row in sample):
         shown, flag = listing({rows[n][0]: n for n in tags}), form.flag("comment")
         sheet.notes.append(f"{shown} read as data (for comments, pass {flag} MARK)")
+        marked = {n: marked[n] for n in sorted(marked.keys() - tags)}
+    for line in [n for n in marked if n < top or n == form.header]:
+        rest = rows[line][0].removeprefix(marked[line]).strip()
+        row = (rest, *rows[line][1:])[sheet.separator == " " and not rest :]
+        named = names.is_header(row, form.role) or names.pairs(row)
+        fits = named and form.header is None and len(row) in map(len, sample)
+        if fits or line == form.header:
+            places, rows.texts = pd.factorize(np.append(rows.texts, rest))
+            rows.codes[rows.starts[line]] = places[-1]
+            rows.starts[line] = rows.stops[line] - len(row)
+            del marked[line]
+    sheet.skip(list(marked), "comment")
 
 
 def _guess_separator(text: str, name: str, form: Format) -> str:
@@ -124,10 +154,8 @@ def _guess_separator(text: str, name: str, form: Format) -> str:
     if best == "," and inner_commas and steadiness(None) >= steadiness(","):
         return " "
     if best == ";" and steadiness(",") == steadiness(";") and not inner_commas:
-        raise ValueError(
-            f"{name} could be separated by commas or by semicolons, since its lines "
-            f"hold both. Pass {form.flag('separator')} comma or semicolon."
-        )
+        mend = f"Pass {form.flag('separator')} comma, or else semicolon."
+        raise ValueError(f"{name} has both commas and semicolons in its lines. {mend}")
     if 2 * sum(best in line for line in lines) >= max(len(lines), 1):
         return best
     return " " if 3 * sum(len(line.split()) > 1 for line in lines) > len(lines) else ","

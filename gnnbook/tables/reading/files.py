@@ -48,10 +48,9 @@ def decode(content: bytes, name: str, form: Format) -> tuple[str, str]:
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeDecodeError) as error:
-        raise ValueError(
-            f"{name} cannot be read as {encoding} ({error}). Name its encoding, such "
-            f"as gbk, with {form.flag('encoding')}, or save it as CSV (UTF-8) or xlsx."
-        ) from None
+        mend = f"Name its encoding with {form.flag('encoding')}, or save it as UTF-8."
+        cause = f"{name} cannot be read as {encoding} ({error})"
+        raise ValueError(f"{cause}. {mend}") from None
     shown = _SHOWN.get(encoding.upper(), encoding.upper())
     if not text.isascii() and (odd := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", text)):
         shown += f" (if {odd[0]!r} looks wrong, pass {form.flag('encoding')})"

@@ -42,20 +42,30 @@ def read_gml(text: str) -> nx.Graph:
     return nx.relabel_nodes(graph, {n: graph.nodes[n].pop("label") for n in graph})
 
 
-def read_pajek(text: str) -> nx.Graph:
+def read_pajek(text: str, directed: bool) -> nx.Graph:
     """networkx needs a named line for each vertex, and one section of edges."""
     lines = [line.strip() for line in text.splitlines()]
     head, *lines = (line for line in lines if not re.match(r"(?i)%|\*network|$", line))
     size, *first_kind = map(int, head.split()[1:])
     require_size("it", size, 1)
-    starts = [n for n, line in enumerate([*lines, "*"]) if line[0] == "*"]
-    used = [lines[n].split()[0].lower() for n in starts[:-1] if n + 1 not in starts]
-    if set(used) - {"*edges", "*arcs"} and used != ["*matrix"]:
-        raise ValueError(f"networkx does not read its sections {', '.join(used)}")
-    named = {line.split()[0]: line for line in lines[: starts[0]] if line.split()[1:]}
-    vertices = [named.get(str(n), f"{n} {n}") for n in range(1, size + 1)]
-    edges = [line for line in lines[starts[0] :] if line[0] != "*"]
-    graph = nx.parse_pajek([f"*vertices {size}", *vertices, *used[:1], *edges])
+    vertices = {str(n): f"{n} {n}" for n in range(1, size + 1)}
+    section, start, edges, kind = "", 0, [], "*arcs" if directed else "*edges"
+    for n, line in enumerate(lines):
+        first, *rest = line.split()
+        if first[0] == "*":
+            section, start = first.lower(), n
+        elif not section:
+            vertices |= {first: line} if rest else {}
+        elif section == "*matrix":  # with two kinds, its columns are the second
+            row = enumerate(line.split(), start=1 + sum(first_kind))
+            edges += [f"{n - start} {to} {w}" for to, w in row if float(w)]
+        elif section in ("*arcs", "*edges"):
+            back = directed and section == "*edges" and first != rest[0]
+            edges += [line, " ".join([rest[0], first, *rest[1:]])][: 1 + back]
+            kind = "*arcs" if section == "*arcs" else kind
+        else:
+            raise ValueError(f"networkx does not read its sections {section}")
+    graph = nx.parse_pajek([f"*vertices {size}", *vertices.values(), kind, *edges])
     if len(graph) != size:
         raise ValueError("its vertices repeat a name, or an edge leads beyond them")
     for n, values in enumerate(graph.nodes.values()):

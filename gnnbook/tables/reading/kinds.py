@@ -1,26 +1,33 @@
 """Two kinds of node, such as users and films, whose ids may coincide."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gnnbook.tables.phrases import listing
 from gnnbook.tables.reading import names
-from gnnbook.tables.reading.table import Array, Table
+from gnnbook.tables.reading.table import SAMPLE, Array, Table
 
 Sides = dict[str, Array]  # the ids at each end, under the name of its kind
 
 
-def warning(sides: Sides) -> list[str]:
-    """Where the headers name two things, and their ids overlap."""
-    (first, sources), (second, targets) = sides.items()
-    stems = {re.sub(r"[\d\W_]|id$|[\W_][ab]$", "", name.lower()) for name in sides}
-    if len(stems) < 2 or any(map(names.is_an_end, sides)):
-        return []
-    shared = sorted(set(sources).intersection(targets))
-    text = f"Warning: both {first!r} and {second!r} have the ids {listing(shared)}."
-    return [f"{text} If they are two kinds of thing, pass --bipartite."] * bool(shared)
+def warnings(edges: Table, ends: Sequence[str], ids: Array, pairs: Array) -> list[str]:
+    """Signs that the same id stands for two nodes of different kinds."""
+    found = []
+    stems = {re.sub(r"[\d\W_]|id$", "", name.lower()) for name in ends}
+    usual = names.pairs(ends) or names.having("target", ends)
+    if len(stems) > 1 and not usual and len(shared := ids[np.intersect1d(*pairs)]):
+        sign = f"both {ends[0]!r} and {ends[1]!r} have the ids {listing(shared)}"
+        found += [f"Warning: {sign}. If they are two kinds of thing, pass --bipartite."]
+    for name in (name for name in edges.columns[:20] if name not in ends):
+        kinds = sorted(set(edges.keys(name, SAMPLE)))
+        halves = {tuple(re.split(r"[\W_]+", word)) for word in kinds}
+        if any(h[::-1] in halves and h[0] < h[-1] and h[0].isalpha() for h in halves):
+            sign = f"column {name!r} ({listing(kinds)}) may give the ends' kinds"
+            found.append(f"Warning: {sign}. If so, put them into the ids.")
+    return found
 
 
 def tagged(nodes: Table, column: str, sides: Sides, given: str | None) -> Table:

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
-from itertools import compress
-from statistics import mode
+from functools import cache, partial
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ import pandas as pd
 from gnnbook.tables.phrases import listing
 from gnnbook.tables.reading import cells, names
 from gnnbook.tables.reading.cells import filled
-from gnnbook.tables.reading.table import SAMPLE, Rows, Table, each, require_size
+from gnnbook.tables.reading.table import SAMPLE, SHOWN, Rows, Table, require_size
 
-_MOST_TITLES = 10
+Sample = list[list[str]]
+
+_MOST_TITLES, _DIGITS = 20, re.compile(r"\d+")
 
 
 def drop_blanks(sheet: Table) -> None:
@@ -27,56 +30,41 @@ def drop_blanks(sheet: Table) -> None:
     sheet.skip([n for n in suspects if rows[n][:1] == filled(rows[n]) != []], "comment")
     if not len(rows.lines):
         raise ValueError(f"{sheet.name} is empty. Check that it was saved.")
-    if header := sheet.form.header:
-        if header not in rows.lines:
-            flag = sheet.form.flag("header")
-            raise ValueError(f"{sheet.name} has no header on line {header} ({flag}).")
-        sheet.skip(rows.lines[rows.lines < header], "title")
+    if (header := sheet.form.header or 0) and header not in rows.lines:
+        raise ValueError(f"{sheet.name} has no header on line {header}.")
+    sheet.skip(rows.lines[rows.lines < header], "title")
+    sheet.top = {n: rows[n] for n in rows.lines[:SHOWN]}
 
 
-def drop_titles(sheet: Table, known_ids: Container[str]) -> None:
-    """What stands above the header, or else above the first row that is like data."""
-    rows = [sheet.rows[n] for n in sheet.rows.lines[:SAMPLE]]
-    length = mode(map(len, reversed(rows)))
-    wide = sum(len(filled(row)) > 1 for row in rows) >= 1 + (len(rows) > 2)
-    seen = Counter(cell for row in rows for cell in set(row))
-    headers, data = [], []
-    for n, row in enumerate(rows[:_MOST_TITLES]):
-        first, fits = filled(row)[0], len(filled(row)) > 1 or not wide
-        if fits and length - 1 <= len(row) <= max(map(len, rows[n + 1 :] or [row])):
-            named = sheet.form.header is None and names.is_header(row, sheet.form.role)
-            headers += [n] * named
-        in_use = cells.is_number(first) or seen[first] > 1 or first in known_ids
-        data += [n] * (in_use or (fits and len(row) == length))
-    start = 0 if sheet.form.header else (headers or data or [0])[0]
-    sheet.skip(sheet.rows.lines[:start], "title")
-
-
-def as_grid(sheet: Table, of_ids: bool) -> Table:
-    """The rows as a frame, whose columns have no names yet."""
-    rows = sheet.rows
-    width = int((rows.stops - rows.starts)[rows.lines].max())
+def as_grid(sheet: Table, kind: Any) -> pd.DataFrame:
+    rows, lengths = sheet.rows, (sheet.rows.stops - sheet.rows.starts)[sheet.rows.lines]
+    width, sheet.ragged = int(lengths.max()), bool(np.ptp(lengths))
     require_size(sheet.name, len(rows.lines), width)
-    merged, texts = pd.factorize(pd.Index(rows.texts, dtype=object))
-    kind = pd.CategoricalDtype(texts) if of_ids else object  # ids are hashed only once
-    take = pd.array(texts, kind).take
-    columns = dict(enumerate(map(take, merged[rows.grid(width)].T)))
-    frame = pd.DataFrame(columns, rows.lines, dtype=kind).set_axis(range(width), axis=1)
-    return replace(sheet, frame=frame, rows=Rows())
+    if kind == "category":  # so that ids are hashed only once
+        kind = pd.CategoricalDtype(pd.Index(rows.texts, dtype=object))
+        columns = (pd.Categorical.from_codes(c, dtype=kind) for c in rows.grid(width).T)
+        return pd.DataFrame(dict(enumerate(columns)), rows.lines)
+    return pd.DataFrame(rows.texts[rows.grid(width)], rows.lines, dtype=object)
 
 
 def with_header(sheet: Table, others: Container[str]) -> Table:
-    """Name the columns, by the first row or else by number. ``others`` holds the values
-    of the user's other table."""
-    body, form = sheet.frame, sheet.form
-    if not isinstance(body.columns, pd.RangeIndex):
+    """Name the columns, by a header or else by number. ``others`` holds the cells of
+    the user's other table."""
+    rows, form = sheet.rows, sheet.form
+    if not len(rows.lines):  # it came with its names
         return sheet
-    named = _has_header(sheet, others) if form.header is None else form.header > 0
-    titles = list(body.iloc[0]) if named else [""] * body.shape[1]
+    start, named = (0, True) if form.header else _find_start(sheet, others)
+    sample = [rows[line] for line in rows.lines[start : start + SAMPLE]]
+    if named and _is_count(sheet, sample, start):
+        start, named = start + 1, False
+    sheet.skip(rows.lines[:start], "title")
+    titles = _over_columns(sample, form.role) if named else []
+    body = as_grid(sheet, "category" if form.role == "edges" else object)
     found = f"header on {sheet.unit} {body.index[0]}" if named else "no header"
+    titles += [""] * (body.shape[1] - len(titles))
     if named:  # files that were pasted together repeat their header
-        body = body[np.any([body[i] != t for i, t in enumerate(titles)], axis=0)]
-        sheet.skipped["repeated header"] += len(sheet.frame) - 1 - len(body)
+        body = body[np.any([body[i] != t for i, t in body.iloc[0].items()], axis=0)]
+        sheet.skipped["repeated header"] += len(rows.lines) - 1 - len(body)
     used = [i for i, title in enumerate(titles) if title or (body[i] != "").any()]
     if named and not titles[used[-1]]:
         raise ValueError(
@@ -86,7 +74,8 @@ def with_header(sheet: Table, others: Container[str]) -> Table:
         )
     chosen = [titles[i] if named else str(n) for n, i in enumerate(used, start=1)]
     body = body[used].set_axis(distinct_names(chosen), axis=1)
-    return replace(sheet, frame=body, named=named, notes=[*sheet.notes, found])
+    sheet.notes.append(found)
+    return replace(sheet, frame=body, rows=Rows(), named=named)
 
 
 def distinct_names(titles: list[str]) -> list[str]:
@@ -95,28 +84,84 @@ def distinct_names(titles: list[str]) -> list[str]:
     return [t if count[t] == 1 else f"{t or 'unnamed'} ({n})" for n, t in numbered]
 
 
-def _has_header(sheet: Table, others: Container[str]) -> bool:
-    first, body = list(sheet.frame.iloc[0]), sheet.frame.iloc[1:]
-    corner = not first[0] and all(first[1:]) and len(body) and all(body[0])
-    if corner or names.is_header(first, sheet.form.role):
+def _find_start(sheet: Table, others: Container[str]) -> tuple[int, bool]:
+    """The number of titles, and whether a header follows them."""
+    rows, form = [sheet.rows[line] for line in sheet.rows.lines[:SAMPLE]], sheet.form
+    judge = cache(partial(_is_header, sheet, rows, others))
+    counts = [len(filled(row)) for row in rows]
+    width = sorted(counts)[-2:][0]  # a single row may be too long by mistake
+    n = min(_MOST_TITLES, next(n for n, count in enumerate(counts) if count >= width))
+    if form.header == 0 or not judge(n):  # then a shorter row may be the first
+        may_name = [form.header != 0 and count > 1 for count in counts]
+        n = next((k for k in range(n) if judge(k) in (False, may_name[k])), n)
+    if form.header == 0:
+        return n, False
+    lines, flag, verdict = sheet.rows.lines, form.flag("header"), judge(n)
+    ids = [cells.key_of(row[0]) for row in rows[n + 1 :]]
+    if verdict is None:  # unknown words over known ids are names
+        verdict = _mostly(others.__contains__, ids) or form.named
+    ways = {f"{flag} {lines[n]}": "it holds the columns' names"}
+    if _is_count(sheet, rows[n:], n):
+        ways, verdict = dict.fromkeys(ways, "it counts the nodes and edges"), None
+    # A title can be as wide as the table. Then another header follows it.
+    for k in [k for k in range(n + 1, len(rows)) if counts[k] > 1][:1]:
+        if rows[k] != rows[n] and not any(map(cells.is_number, rows[k])) and judge(k):
+            ways[f"{flag} {lines[k]}"] = f"it is a title, above {listing(rows[k])}"
+    if verdict is None or len(ways) > 1:
+        ways |= {f"{flag} 0": "it is data"} if not verdict else {}
+        raise sheet.stop(f"{sheet.unit} {lines[n]} can be read in two ways", ways)
+    return n, verdict
+
+
+def _is_header(sheet: Table, rows: Sample, others: Container[str], n: int) -> Any:
+    """True for names, False for data, and None if both readings remain."""
+    of_edges, row = sheet.form.role == "edges", _over_columns(rows[n:], sheet.form.role)
+    below, ids = [r for r in rows[n:] if r != rows[n]], filled(row)[: 1 + of_edges]
+    known = all(cells.key_of(cell) in others for cell in ids)
+    corner = not rows[n][0] and all(row[1:]) and below and all(r[0] for r in below)
+    if corner or (names.is_header(row, sheet.form.role) and (of_edges or not known)):
         return True
-    # Ids may mix numbers and words, so one that is in use outweighs its look.
-    ids = filled(first)[: 1 + (of_edges := sheet.form.role == "edges")]
-    if any(cells.key_of(i) in others or (body == i).any(axis=None) for i in ids):
+    if known or (verdict := _looks_like_names(row, below, of_edges)) is False:
         return False
-    below = [column[column != ""] for column in body[:SAMPLE].to_numpy(object).T]
-    numbered = first[1:] == list(map(str, range(max(len(first) - 1, 2))))  # by pandas
-    numeric = [len(c) and each(c, cells.is_number).mean() > 0.9 for c in below]
-    if any(map(cells.is_word, compress(first, numeric))) or (numbered and not of_edges):
+    first = rows[n].index(ids[0])
+    codes = sheet.rows.grid(first + len(ids))[n:, first:]
+    if np.isin(codes[(codes != codes[0]).any(axis=1)], codes[0][codes[0] > 0]).any():
+        return False  # its ids recur below
+    return verdict or row != rows[n] or None
+
+
+def _looks_like_names(row: list[str], below: Sample, of_edges: bool) -> bool | None:
+    columns = map(filled, zip_longest(*below, fillvalue=""))
+    words = [(c, u) for c, u in zip(row, columns, strict=False) if cells.is_word(c)]
+    numeric = cells.is_number if _DIGITS.search("".join(row)) else _DIGITS.search
+    if any(_mostly(numeric, under) for _, under in words):
         return True
-    recurs = any((body[i] == first[i]).any() for i in body.columns[1:])
-    if recurs or (not first[-1] and len(below[-1])) or any(map(cells.is_number, first)):
+    alike = (_DIGITS.sub("0", w) == _DIGITS.sub("0", c) for w, u in words for c in u)
+    if any(alike) or cells.is_number(filled(row)[0]) or not below:  # n17 is like n4
         return False
-    stems = {re.sub(r"[\W_][12ab]$", "", cell.lower()) for cell in first[:2]}
-    usual = any(names.is_usual(cell) for cell in first) or len(stems) < len(first[:2])
-    classes = any(0 < 2 * len(set(column)) <= len(column) for column in below)
-    if (known := usual or (others != set() if of_edges else classes)) or not len(body):
-        return known
-    cause = f"{listing(filled(first))} could be the columns' names or data"
-    flag = f"{sheet.form.flag('header')} {sheet.frame.index[0]}"
-    raise sheet.error(0, None, f"{cause}. Pass {flag} for names, or 0 for data.")
+    if names.are_usual(row):
+        return True
+    return False if of_edges and any(map(cells.is_number, row)) else None
+
+
+def _over_columns(rows: Sample, role: str) -> list[str]:
+    """The first row, moved along if it lacks the cell over the rows' names, as in R."""
+    row, *below = rows
+    if len(row) < 2 or {len(other) for other in below} != {len(row) + 1}:
+        return row
+    first, second, *_ = (set(column) for column in zip(*below, strict=True))
+    keyed = role == "edges" or names.means("id", row[0])  # so no row's name is its id
+    numbered = all(map(str.isdecimal, first)) or not keyed
+    distinct = len(second if keyed and role == "nodes" else first) == len(below)
+    return ["", *row] if numbered and distinct and len(first) == len(below) else row
+
+
+def _is_count(sheet: Table, rows: Sample, n: int) -> bool:
+    """Some lists of edges start with the numbers of nodes and of edges."""
+    row, ids = rows[0], {cell for other in rows[1:] for cell in other[:2]}
+    fits = "".join(row).isdecimal() and str(len(sheet.rows.lines[n:]) - 1) in row[1:]
+    return fits and int(row[0] or 0) >= len(ids) > 0 and sheet.form.role == "edges"
+
+
+def _mostly(test: Any, values: list[str]) -> bool:
+    return sum(bool(test(value)) for value in values) > 0.9 * len(values)

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,15 +14,29 @@ from scipy.sparse.csgraph import connected_components
 from gnnbook.backend.edge_lists import read_edges
 from gnnbook.graph import Graph
 from gnnbook.tables.phrases import counted, listing
-from gnnbook.tables.reading import cells, kinds, names, roles
+from gnnbook.tables.reading import cells, kinds, names, numbers, roles
 from gnnbook.tables.reading.read_options import ReadOptions
-from gnnbook.tables.reading.sources import read_tables
+from gnnbook.tables.reading.sources import likely_ids, read_tables
 from gnnbook.tables.reading.table import Array, Table, each, factored
 
 _NOUNS = {"nodes": "node", "edges": "edge", "self_loops": "self-loop"}
 _NOUNS |= {"isolated": "isolated node", "components": "component"}
 _NOUNS |= {"duplicates": "merged duplicate"}
 _SPOILED = re.compile(r"#N/A|#[A-Z/0]+[!?]|\d([.,]\d+)?E\+\d\d")
+
+
+class Contents(NamedTuple):
+    """All that was read, as learning needs it."""
+
+    name: str
+    graph: Graph
+    keys: list[str]  # the ids as text
+    nodes: Table | None  # one row for each of them
+    second: Array | None  # of two kinds of node, which are of the second
+    options: ReadOptions
+    # Plain data for a saved model: the columns of the "source", "target", "weight"
+    # and "id", and under "edges" and "nodes", what a `Format` remembers.
+    decided: dict[str, Any]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,24 +56,23 @@ class Network:
     graph: Graph
     counts: dict[str, int]
     notes: list[str]
-    _name: str
-    _keys: list[str]  # the ids as text
-    _nodes: Table | None  # one row for each of them
-    _id_column: str | None
-    _options: ReadOptions
-    _second: Array | None = None  # of two kinds of node, which are of the second
+    _contents: Contents
 
     @property
     def table(self) -> pd.DataFrame:
         """The nodes' cells as they were read, one row for each of ``graph.nodes``."""
         index = pd.Index(self.graph.nodes, name="id", tupleize_cols=False)
-        if self._nodes is None:
+        if (nodes := self._contents.nodes) is None:
             return pd.DataFrame(index=index)
-        return self._nodes.frame.drop(columns=self._id_column).set_axis(index)
+        return nodes.frame.drop(columns=self._contents.decided["id"]).set_axis(index)
 
     def __repr__(self) -> str:
         found = (counted(self.counts[key], noun) for key, noun in _NOUNS.items())
         return "\n".join([*self.notes, f"{', '.join(found)}."])
+
+
+def contents_of(network: Network) -> Contents:
+    return network._contents
 
 
 def read(edges: Any, nodes: Any = None, **options: Any) -> Network:
@@ -72,63 +86,75 @@ def read(edges: Any, nodes: Any = None, **options: Any) -> Network:
         options: Overrides for the guesses. They are the command line's reading flags,
             so ``--edges-header 0`` is ``edges_header=0``.
     """
-    chosen = ReadOptions(**options)
-    edges, nodes = read_tables(edges, nodes, chosen)
-    ends = roles.edge_ends(edges, nodes, chosen)
-    if edges.unit != "edge" and len(edges.frame) > 1:
-        _drop_totals(edges, ends[0], edges.frame[:-1])
-    weight = roles.edge_weight(edges, ends, chosen)
-    notes = [_describe_edges(edges, ends, weight, chosen.directed)]
-    kind_names = ends if edges.named else ("source", "target")
-    (sources, of_source), (targets, of_target) = (_ids(edges, end) for end in ends)
-    sides = dict(zip(kind_names, (sources, targets), strict=True))
-    declared = (each(pd.Series(ids), cells.key_of) for ids in edges.declared)
-    parts = [sources, targets, *declared]
-    two = chosen.bipartite or "marked as bipartite" in edges.notes
-    if tag := two and edges.unit != "edge":
-        parts = [f"{k}:" + ids for k, ids in zip(kind_names * 2, parts, strict=True)]
-    notes += [] if two else kinds.warning(sides)
-    codes, known = pd.factorize(np.concatenate(parts))
-    codes = np.stack([codes[of_source], codes[len(sources) + of_target]])
-    linked, column, listed = known[: codes.max() + 1], None, known[:0]
+    return read_as(edges, nodes, ReadOptions(**options), {})
 
+
+def read_as(edges: Any, nodes: Any, flags: ReadOptions, earlier: Any) -> Network:
+    """``earlier`` is what a saved model has decided, which only a flag overrules."""
+    edges, nodes = read_tables(edges, nodes, flags, earlier)
+    ends = roles.edge_ends(edges, likely_ids(nodes), flags, earlier)
+    _drop_total(edges, ends)
+    known, codes = _ids(edges, ends, required=flags.missing != "")
+    two = flags.bipartite or "marked as bipartite" in edges.notes
+    kind_names = ends if edges.named else ("source", "target")
+    tags = [f"{k}:" for k in kind_names] if two and edges.unit != "edge" else []
+    column, listed, nulls = "", known[:0], {*cells.NULLS, cells.key_of(flags.missing)}
     if nodes is not None:
-        spellings = np.concatenate([known, *(sides.values() if tag else [])])
-        column = None if chosen.id is None else nodes.find(chosen.id, "--id")
-        column = column or roles.node_id(nodes, spellings, ends)
-        _drop_totals(nodes, column, spellings)
+        spellings = np.concatenate([known, *(tag + known for tag in tags)])
+        column = "" if flags.id is None else nodes.find(flags.id, "--id")
+        column = column or roles.node_id(nodes, spellings, ends, earlier)
+        _drop_total(nodes, [column], spellings)
         nodes = _one_row_per_id(nodes, column)
-        nodes = kinds.tagged(nodes, column, sides, chosen.nodes_kind) if tag else nodes
-        notes.append(_describe(nodes, f"ids in column {column!r}"))
         listed = nodes.keys(column)
-    keys = cells.in_order({*known, *listed})
+    # With --missing 0 for the labels, a listed node 0 keeps its edges.
+    void = np.isin(known, list(nulls.difference(listed)))[codes].any(axis=0)
+    if skipped := int(void.sum()):
+        edges.frame, edges.skipped["without an end"] = edges.frame[~void], skipped
+        known, codes = _ids(edges, ends)
+    weight = roles.edge_weight(edges, ends, flags, earlier)
+    doubts = [] if two else kinds.warnings(edges, kind_names, known, codes)
+    decided = {"source": ends[0], "target": ends[1], "weight": weight, "id": column}
+
+    declared = [each(pd.Series(ids), cells.key_of) for ids in edges.declared]
+    if tags and nodes:
+        sides = dict(zip(kind_names, known[codes], strict=True))
+        nodes = kinds.tagged(nodes, column, sides, flags.nodes_kind)
+        listed = nodes.keys(column)
+    if tags:
+        declared = [tag + ids for tag, ids in zip(tags, declared, strict=True)]
+        codes, used = pd.factorize(np.hstack([codes[0], codes[1] + len(known)]))
+        known = np.concatenate([tag + known for tag in tags])[used]
+    keys = cells.in_order(dict.fromkeys(chain(known, *declared, listed)))
+    index = pd.Index(keys, dtype=object)
+    pairs = index.get_indexer(pd.Index(known, dtype=object))[codes].reshape(2, -1)
+    ids = _original_ids(keys, [(edges, ends[0]), (edges, ends[1]), (nodes, column)])
+    graph = _build(ids, pairs, edges, weight, flags)
+
+    notes = [_describe_edges(edges, ends, weight, flags.directed), *doubts]
+    notes += [_describe(nodes, f"ids in column {column!r}")] if nodes else []
     if spoiled := list(filter(_SPOILED.fullmatch, keys)):
         notes.append(f"A spreadsheet may have spoiled the id(s) {listing(spoiled)}.")
-    index = pd.Index(keys, dtype=object)
-    pairs = index.get_indexer(pd.Index(known, dtype=object))[codes]
-    ids = _original_ids(keys, [(edges, ends[0]), (edges, ends[1]), (nodes, column)])
-    graph = _build(ids, pairs, edges, weight, chosen)
-
-    counts = _count(graph, len(edges.frame), chosen.directed)
-    counts |= _compare_ids(linked, listed, edges, nodes, notes)
-    counts["skipped"] = sum(table.skipped.total() for table in (edges, nodes) if table)
-    nodes = nodes and _aligned(nodes, listed, index, chosen.missing)
-    second = kinds.by_attribute(nodes, pairs, required=two and not tag)
-    second = index.str.startswith(f"{kind_names[1]}:") if tag else second
-    private = edges.name, keys, nodes, column, chosen, second
-    return Network(graph, counts, notes, *private)
+    counts = _count(graph, len(edges.frame), flags.directed)
+    counts |= _compare_ids(known, listed, edges, nodes, notes)
+    tables = list(filter(None, [edges, nodes]))
+    counts["skipped"] = sum(table.skipped.total() for table in tables)
+    # The marks of the nodes' columns are filled in as learning reads those.
+    decided |= {t.form.role: {"named": t.named, "marks": t.marks} for t in tables}
+    nodes = nodes and _aligned(nodes, listed, index, nulls - {""})
+    second = kinds.by_attribute(nodes, pairs, required=two and not tags)
+    second = index.str.startswith(tags[1]) if tags else second
+    contents = Contents(edges.name, graph, keys, nodes, second, flags, decided)
+    return Network(graph, counts, notes, contents)
 
 
 def _describe(table: Table, *findings: str) -> str:
-    decimal = ["decimal commas"] if table.decimal == "comma" else []
+    decimal = ["decimal commas"] * ("comma" in table.marks.values())
     text = f"{table.name}: {', '.join([*table.notes, *decimal, *findings])}."
     skipped = ", ".join(f"{n:,} {why}" for why, n in (+table.skipped).items())
     return text + f" {table.unit.title()}s skipped: {skipped}." * bool(skipped)
 
 
-def _describe_edges(
-    edges: Table, ends: tuple[str, str], weight: str | None, directed: bool
-) -> str:
+def _describe_edges(edges: Table, ends: roles.Pair, weight: Any, directed: bool) -> str:
     way = "directed edges from {} to" if directed else "undirected edges between {} and"
     findings = [f"{way.format(repr(ends[0]))} {ends[1]!r}"]
     findings.append("no weights" if weight is None else f"weights in {weight!r}")
@@ -140,10 +166,19 @@ def _describe_edges(
     return _describe(edges, *findings) + advice * (marked and not directed)
 
 
-def _ids(table: Table, column: str) -> tuple[Array, Array]:
-    keys, codes = factored(table.frame[column], cells.key_of)
-    if (empty := (keys == "")[codes]).any():
-        raise table.error(empty.argmax(), column, "the id is missing. Fill it in.")
+def _ids(table: Table, columns: Any, required: bool = True) -> tuple[Array, Array]:
+    """The distinct ids, and a row for each column with the places of its own."""
+    parts = [table.frame[name] for name in columns]
+    if parts[0].dtype == "category":
+        codes, used = pd.factorize(np.concatenate([part.cat.codes for part in parts]))
+        texts = parts[0].cat.categories.to_numpy(object)[used]
+        keys = np.fromiter(map(cells.key_of, texts), object)
+    else:
+        keys, codes = factored(np.fromiter(chain(*parts), object), cells.key_of)
+    codes = codes.reshape(len(columns), -1)
+    for row, n in np.argwhere((keys == "")[codes].T)[:required]:
+        mend = ", or pass --missing= to skip such rows" * (len(columns) > 1)
+        raise table.error(row, columns[n], f"the id is missing. Fill it in{mend}.")
     return keys, codes
 
 
@@ -155,17 +190,24 @@ def _original_ids(keys: list[str], columns: list[tuple[Any, Any]]) -> tuple[Any,
             for value in table.frame[column].drop_duplicates().tolist():
                 key = cells.key_of(value)
                 originals[key] = key if isinstance(value, str) else value
-    return tuple(originals.get(key, key) for key in keys)
+    return tuple(map(originals.get, keys, keys) if originals else keys)
 
 
-def _drop_totals(table: Table, column: str, ids: Any) -> None:
-    last = "".join(map(cells.key_of, table.frame[column].iloc[-1:]))
-    if names.means("total", last) and not (ids == last).any(axis=None):
+def _drop_total(table: Table, ids: Any, known: Any = ()) -> None:
+    """A last row is a total only if its numbers are the sums of those above."""
+    last = {name: "".join(map(cells.key_of, c[-1:])) for name, c in table.frame.items()}
+    if table.unit == "edge" or not names.having("total", list(last.values())[:3]):
+        return
+    elsewhere = {*known, *(key for name in ids for key in table.keys(name, -1))}
+    amounts = [name for name in last if name not in ids and cells.is_number(last[name])]
+    columns = (numbers.parse(table, name)[0] for name in amounts)
+    sums = [np.isclose(np.nansum(column[:-1]), column[-1], 1e-3) for column in columns]
+    if sums and all(sums) and elsewhere.isdisjoint(last[name] for name in ids):
         table.frame, table.skipped["of totals"] = table.frame[:-1], 1
 
 
 def _one_row_per_id(nodes: Table, column: str) -> Table:
-    keys = np.take(*_ids(nodes, column))
+    keys = np.take(*_ids(nodes, [column]))[0]
     if not (repeated := pd.Index(keys, dtype=object).duplicated()).any():
         return nodes
     compared = [c for c in nodes.columns if not names.means("row number", c)]
@@ -190,6 +232,7 @@ def _compare_ids(
             f"{edges.name} and {nodes.name} have no id in common: the first has "
             f"{listing(only_edges)} and the second {listing(only_nodes) or 'none'}. "
             "Name the right columns with --id, --source and --target."
+            + "".join(f"\n{note}" for note in notes if note.startswith("Warning"))
         )
     places = "edges, so without features or a label", "nodes, so without edges"
     for place, ids in zip(places, (only_edges, only_nodes), strict=True):
@@ -202,31 +245,28 @@ def _compare_ids(
     return {"only_in_edges": len(only_edges), "only_in_nodes": len(only_nodes)}
 
 
-def _aligned(nodes: Table, listed: Array, index: pd.Index, missing: Any) -> Table:
+def _aligned(nodes: Table, listed: Array, index: pd.Index, nulls: Any) -> Table:
     """One row per id. An id without a row gets empty cells."""
     frame = nodes.frame.set_axis(pd.Index(listed, dtype=object))
     lines = pd.Series(nodes.frame.index, frame.index).reindex(index, fill_value=0)
     frame = frame.reindex(index).set_axis(lines.to_numpy())
-    if missing is not None:
-        mark = cells.key_of(missing)
-        frame = frame.mask(frame.apply(lambda c: each(c, cells.key_of) == mark))
+    for name in frame.columns:
+        if (empty := each(frame[name], lambda v: cells.key_of(v) in nulls)).any():
+            frame[name] = frame[name].mask(empty.astype(bool))
     return replace(nodes, frame=frame)
 
 
-def _build(
-    ids: tuple[Any, ...], pairs: Array, edges: Table, column: Any, options: Any
-) -> Graph:
-    weights, merging = None, (options.directed, options.combine)
+def _build(ids: Any, pairs: Array, edges: Table, column: Any, flags: Any) -> Graph:
+    weights, merging = None, (flags.directed, flags.combine)
     if column is not None:
-        values = edges.numbers(column, "pass --unweighted")
-        if (empty := np.isnan(values)).any():
+        values = numbers.required(edges, column, "pass --unweighted")
+        for row in np.flatnonzero(np.isnan(values))[:1]:
             text = "the weight is missing. Fill it in, or pass --unweighted."
-            raise edges.error(empty.argmax(), column, text)
-        if options.combine is None:
-            _require_one_weight(pairs, values, edges, options.directed)
+            raise edges.error(row, column, text)
+        if flags.combine is None:
+            _require_one_weight(pairs, values, edges, flags.directed)
         weights = torch.tensor(values, dtype=torch.get_default_dtype())
-    ends = torch.from_numpy(pairs)
-    return Graph(ids, *read_edges(ids, ends, weights, None, *merging))
+    return Graph(ids, *read_edges(ids, torch.tensor(pairs), weights, None, *merging))
 
 
 def _require_one_weight(pairs: Array, w: Array, edges: Table, directed: bool) -> None:
@@ -235,9 +275,9 @@ def _require_one_weight(pairs: Array, w: Array, edges: Table, directed: bool) ->
     for row in np.flatnonzero(w != w[first])[:1]:
         there = f"{w[first[row]]:g} on {edges.unit} {edges.frame.index[first[row]]}"
         cause = f"this edge has the weight {w[row]:g} here, and {there}"
-        turned = bool(pairs[0, row] != pairs[0, first[row]])
-        mend = "--combine sum, mean or max" + ", or else --directed" * turned
-        raise edges.error(row, None, f"{cause}. Pass {mend}.")
+        mend = "--combine sum, mean or max"
+        turned = ", or else --directed" * bool(pairs[0, row] != pairs[0, first[row]])
+        raise edges.error(row, None, f"{cause}. Pass {mend}{turned}.")
 
 
 def _count(graph: Graph, rows: int, directed: bool) -> dict[str, int]:
@@ -246,7 +286,7 @@ def _count(graph: Graph, rows: int, directed: bool) -> dict[str, int]:
     real = senders != receivers
     loops = int((~real).sum())
     once = real if directed else senders < receivers
-    low, high = np.sort([senders[once], receivers[once]], axis=0)
+    low, high = (f(senders, receivers)[once] for f in (np.minimum, np.maximum))
     links = coo_array((np.ones(len(low), bool), (low, high)), (size, size)).tocsr()
     components, component_of = connected_components(links, directed=False)
     return {

@@ -1,5 +1,6 @@
 """Every guess of the reader, as an option that overrides it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,6 +15,10 @@ class Format(NamedTuple):
     decimal: str | None = None
     sheet: str | None = None
     comment: str | None = None
+    # What a saved model remembers of its training's file:
+    named: bool | None = None  # whether it had a header
+    marks: Mapping[str, str] = {}  # each column's decimal mark
+    whole: float = 100  # how many percent make 1
 
     def flag(self, name: str) -> str:
         return f"--{self.role}-{name}"
@@ -65,13 +70,14 @@ class ReadOptions:
         require_choice("--nodes-kind", self.nodes_kind, ["source", "target"])
         if self.unweighted and self.weight is not None:
             raise ValueError("--weight and --unweighted contradict each other.")
-        for form in map(self.format_of, ("edges", "nodes")):
+        for form in (self.format_of(role, {}) for role in ("edges", "nodes")):
             require_choice(form.flag("decimal"), form.decimal, ["point", "comma"])
             if form.header is not None and form.header < 0:
                 raise ValueError(f"{form.flag('header')} must be 0 or more.")
 
-    def format_of(self, role: str) -> Format:
-        return Format(role, *(getattr(self, f"{role}_{n}") for n in Format._fields[1:]))
+    def format_of(self, role: str, earlier: Any) -> Format:
+        flags = (getattr(self, f"{role}_{name}") for name in Format._fields[1:7])
+        return Format(role, *flags)._replace(**earlier.get(role, {}))
 
 
 def require_choice(flag: str, value: object, choices: list[str]) -> None:

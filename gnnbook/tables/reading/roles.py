@@ -1,101 +1,155 @@
-"""Which column holds the ids, the edges' ends and the weights."""
+"""Which columns hold the edges' ends, the weights and the nodes' ids.
 
-from itertools import combinations, product
+``earlier`` holds the names that a saved model's training chose, under the same words.
+"""
 
+import re
+from itertools import combinations
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
 from gnnbook.tables.phrases import listing
-from gnnbook.tables.reading import cells, doubts, names
+from gnnbook.tables.reading import cells, names, neighbours, numbers
 from gnnbook.tables.reading.read_options import ReadOptions
-from gnnbook.tables.reading.table import Array, Table
+from gnnbook.tables.reading.table import SAMPLE, Array, Table, each
 
 Pair = tuple[str, str]
 
 _MOST_CANDIDATES, _SAMPLED_ROWS = 20, 20_000
+_LIST = re.compile(r"\d,\d+,|; ?\w|^\[?\d+,? \d+\b")
+_BY_NAME = {"", "relations", "lists"}  # what does not undo a pair of names
 
 
-def edge_ends(edges: Table, nodes: Table | None, flags: ReadOptions) -> Pair:
+def edge_ends(edges: Table, ids: set[str], flags: ReadOptions, earlier: Any) -> Pair:
+    """A pair of names that belong together, or else the first two columns."""
     if not len(edges.frame):
         raise ValueError(f"{edges.name} lists no edge. Give it one edge per row.")
     if len(columns := edges.columns) < 2:
         raise ValueError(f"{edges.name} has only one column. See --edges-separator.")
-    given = {"source": flags.source, "target": flags.target}
-    ends = {r: edges.find(c, f"--{r}") for r, c in given.items() if c is not None}
-    if len(set(ends.values())) < (chosen := len(ends)):
+    columns = columns[len(columns) > 2 and names.means("row number", columns[0]) :]
+    pairs = [p for p in names.pairs(columns) if {_odd(edges, c) for c in p} <= _BY_NAME]
+    turned = names.means("target", columns[0]) or names.means("source", columns[1])
+    pair = pairs[0] if pairs else (columns[turned], columns[not turned])
+    wanted = {"--source": flags.source, "--target": flags.target}
+    source, target = ("" if c is None else edges.find(c, f) for f, c in wanted.items())
+    if source and source == target:
         raise ValueError("--source and --target name the same column. Name two.")
-    for matches, role in product((names.means, names.starts_with), given):
-        for name in columns:
-            if matches(role, name) and name not in ends.values():
-                ends.setdefault(role, name)
-    unsure = not chosen and len(ends) < 2 < len(columns)
-    for role in given:
-        free = [name for name in columns if name not in ends.values()]
-        ends.setdefault(role, min(free or columns, key=_unlikeliness_as_an_end))
-    pair = ends["source"], ends["target"]
-    pair = _better_ends(edges, nodes, pair) if unsure else pair
-    if chosen < 2 and edges.unit != "edge":
-        doubts.require_edge_list(edges, pair)
+    if source or target:
+        other = [c for c in (*pair, *columns) if c not in (source, target)]
+        return source or other[0], target or other[0]
+    if all(saved := (earlier.get("source"), earlier.get("target"))):
+        if set(saved) <= set(edges.columns):
+            return saved
+        matters = len(columns) > 2 or flags.directed or flags.bipartite
+        if matters and not names.is_header(pair, "edges"):
+            cause = f"it lacks the model's ends, {listing(saved)}"
+            raise edges.stop(cause, _readings(edges, pair, pair[::-1]))
+    if edges.unit != "edge":
+        _require_one_reading(edges, columns, pair, bool(pairs), ids)
     return pair
 
 
-def edge_weight(edges: Table, ends: Pair, flags: ReadOptions) -> str | None:
+def edge_weight(edges: Table, ends: Pair, flags: ReadOptions, earlier: Any) -> Any:
     if flags.weight is not None:
         return edges.find(flags.weight, "--weight")
-    others = [] if flags.unweighted else [c for c in edges.columns if c not in ends]
-    if edges.named:
-        named = names.having("weight", others)
-        return next((name for name in named if (edges.keys(name) != "").any()), None)
-    # A third column of numbers is a weight by convention.
-    return next(
-        (c for c in others[:1] if edges.parse_numbers(c)[1].mean() <= 0.5), None
-    )
-
-
-def node_id(nodes: Table, in_edges: Array, ends: Pair) -> str:
-    """The column that is named like an id, or else the one that the edges refer to."""
-    columns = nodes.columns
-    named = names.having("id", columns) or [end for end in ends if end in columns]
-    candidates = dict.fromkeys([*named, *columns[:_MOST_CANDIDATES], columns[-1]])
-    keys = {name: pd.Index(nodes.keys(name), dtype=object) for name in candidates}
-    shared = {name: int(keys[name].unique().isin(in_edges).sum()) for name in keys}
-    most = max(shared.values())
-    for name in named if nodes.named else columns[:1]:
-        if 2 * shared[name] >= most:
+    if flags.unweighted or (saved := earlier.get("weight", "")) is None:
+        return None
+    others = [name for name in edges.columns if name not in ends]
+    for name in [c for c in others if c == saved] + names.having("weight", others):
+        if any(edges.keys(name)):
             return name
-    best = [name for name in candidates if shared[name] == most]
+    ways = {edges.flag("weight", c): f"column {c!r} has weights" for c in others[:3]}
+    ways["--unweighted"] = "there are none"
+    if saved:
+        raise edges.stop(f"it lacks the model's weights, {saved!r}", ways)
+    # Without a header, numbers after an end are weights by convention.
+    for name in [c for c in others if not edges.named and int(c) > int(min(ends))][:1]:
+        values, other = numbers.parse(edges, name)
+        if 1000 < values.min() < values.max() < 2 * values.min():
+            raise edges.stop(f"column {name} could hold weights or times", ways)
+        return name if other.mean() <= 0.5 else None
+    return None
+
+
+def node_id(nodes: Table, in_edges: Array, ends: Pair, earlier: Any) -> str:
+    """The column that is named like an id, or else the one that the edges refer to."""
+    if (saved := earlier.get("id")) in (columns := nodes.columns):
+        return str(saved)
+    named = names.having("id", columns) or [end for end in ends if end in columns]
+    named = named if nodes.named else columns[:1]
+    candidates = [*named, *columns[:_MOST_CANDIDATES], columns[-1]]
+    keys = {name: pd.Index(nodes.keys(name), dtype=object) for name in candidates}
+    varied = [c for c in keys if c in named or 2 * keys[c].nunique() > len(keys[c])]
+    shared = {c: keys[c].unique().isin(in_edges).sum() for c in varied or columns[:1]}
+    most = max(shared.values())
+    best = [name for name in named if 2 * shared[name] >= most][:1]
+    best = best or [name for name in shared if shared[name] == most]
     best = [name for name in best if not names.means("row number", name)] or best
-    counting = list(keys[best[0]][:3]) in (["0", "1", "2"], ["1", "2", "3"], ["0", "1"])
-    if names.means("row number", best[0]) and counting and 0 < most < len(in_edges):
-        raise ValueError(f"{nodes.name} seems to have no ids. Name them with --id.")
     best = [name for name in best if names.ends_like_an_id(name)] or best
+    ways = {nodes.flag("id", name): f"{name!r} holds the ids" for name in best}
+    counting = list(keys[best[0]][:2]) in (["0", "1"], ["1", "2"])
+    if names.means("row number", best[0]) and counting and 0 < most < len(in_edges):
+        raise nodes.stop("it seems to have no ids, only row numbers", ways)
     if most and any(not keys[name].equals(keys[best[0]]) for name in best):
-        raise ValueError(
-            f"{nodes.name}: the columns {listing(best)} match the edges' ids equally "
-            "well. Say which holds the ids with --id."
-        )
+        raise nodes.stop(f"{listing(best)} match the edges' ids equally well", ways)
+    if saved and best[0] not in named:
+        raise nodes.stop(f"it lacks the model's ids, {saved!r}", ways)
     return best[0]
 
 
-def _unlikeliness_as_an_end(name: str) -> int:
-    other = any(names.means(role, name) for role in ("row number", "weight", "edge id"))
-    return 0 if names.means("end", name) else 1 + other
+def _require_one_reading(
+    edges: Table, columns: list[str], pair: Pair, by_name: bool, ids: set[str]
+) -> None:
+    """Other columns that fit as well are never chosen, but only offered."""
+    if (ways := neighbours.other_formats(edges)) or (edges.ragged and not edges.named):
+        ways |= _readings(edges, pair)
+        raise edges.stop("it may not have one edge per row", ways)
+    weights = names.having("weight", columns)
+    odd = {c: _odd(edges, c) for c in [*pair, *columns[:_MOST_CANDIDATES]]}
+    usable = [c for c in odd if odd[c] in ("", "relations") and c not in weights]
+    for end in reversed(pair):
+        rest = [c for c in columns if c in usable and c != end][:2]
+        if odd[end] and (end not in usable or (len(rest) == 2 and not by_name)):
+            shown = listing(dict.fromkeys(edges.keys(end, SAMPLE)))
+            cause = f"the end {end!r} holds {shown}, which look like {odd[end]}"
+            raise edges.stop(cause, _readings(edges, rest, pair))
+    usable = [c for c in columns if c in usable and not odd[c]]
+    if len(usable) < 3:
+        return
+    values = {c: set(edges.keys(c, _SAMPLED_ROWS)) for c in {*usable, *pair}}
+
+    def shared(two: Any) -> Array:  # as a share, and as a number
+        both = len(values[two[0]] & values[two[1]])
+        return np.array([both / len(values[two[0]] | values[two[1]]), both])
+
+    rival: Any = [c for c in usable if 2 * len(values[c] & ids) > len(values[c])]
+    if by_name:  # unless two columns that could be ends stand in front
+        rival, sure = usable[:2], names.plain(pair[0]) == "source"
+        fits = rival == columns[:2] and not ({*pair} & {*rival} or sure)
+    elif not (fits := len(rival) == 2 and not all(values[end] & ids for end in pair)):
+        rival = max(combinations(usable, 2), key=lambda two: shared(two)[0])
+        fits = bool((shared(rival) > (shared(pair) * [2, 1]).clip(0.25)).all())
+    if fits and not (by_name and names.means("id", rival[0])):
+        ways = _readings(edges, rival, pair)
+        raise edges.stop("two pairs of its columns could be the edges' ends", ways)
 
 
-def _better_ends(edges: Table, nodes: Table | None, pair: Pair) -> Pair:
-    """Give up the first two columns if they hold different kinds of thing, and two
-    others clearly hold the same kind."""
-    columns = [c for c in edges.columns if _unlikeliness_as_an_end(c) < 2]
-    sample = edges.frame[list(dict.fromkeys([*pair, *columns[:_MOST_CANDIDATES]]))]
-    values = {c: set(map(cells.key_of, sample[c][:_SAMPLED_ROWS])) for c in sample}
-    if nodes is not None:
-        ids = set(map(cells.key_of, nodes.frame.iloc[:, :3].to_numpy(object).ravel()))
-        known = [c for c in values if 2 * len(values[c] & ids) > len(values[c])]
-        if len(known) == 2 and not all(values[c] & ids for c in pair):
-            return known[0], known[1]
+def _odd(edges: Table, column: str) -> str:
+    """What a column looks like, if not like ids."""
+    keys, ids = edges.keys(column, SAMPLE), set(edges.keys(edges.columns[0], SAMPLE))
+    tests: dict[str, Any] = {
+        "lists": lambda k: _LIST.search(k) or ids >= {*re.split("[,;|]", k)} != {k},
+        "dates": cells.is_date,
+        "fractions": re.compile(r"-?\d*[.,]\d+").fullmatch,
+    }
+    for kind in list(tests)[: 1 if names.plain(column) in ("source", "target") else 3]:
+        if each(keys, tests[kind]).astype(bool).mean() > 0.3:
+            return kind
+    return "relations" * neighbours.are_few_words(keys)
 
-    def overlap(two: Pair) -> float:
-        first, second = (values[c] for c in two)
-        return len(first & second) / max(len(first | second), 1)
 
-    best = max(combinations(values, 2), key=overlap)
-    return best if overlap(pair) == 0 and overlap(best) >= 0.25 else pair
+def _readings(edges: Table, *pairs: Any) -> dict[str, str]:
+    flags = {(*p,): " ".join(map(edges.flag, ["source", "target"], p)) for p in pairs}
+    return {flags[p]: f"edges lead from {p[0]!r} to {p[1]!r}" for p in flags if p[1:]}

@@ -14,48 +14,51 @@ from gnnbook.tables.reading import cells, delimited, files, layout, workbooks
 from gnnbook.tables.reading.graph_files import read_gml, read_mtx, read_pajek, read_xml
 from gnnbook.tables.reading.neighbours import from_lists, from_matrix
 from gnnbook.tables.reading.read_options import WHOLE_GRAPHS, Format, ReadOptions
-from gnnbook.tables.reading.table import Table, each
+from gnnbook.tables.reading.table import Table, factored
 
 Tables = tuple[Table, Table | None]
 
-_SAMPLED_ROWS = 500_000
+
+def read_tables(edges: Any, nodes: Any, options: ReadOptions, earlier: Any) -> Tables:
+    """Each table helps to tell the other's header, so they are read together."""
+    edge_form, node_form = (options.format_of(r, earlier) for r in ("edges", "nodes"))
+    edge_table, node_table = _read(edges, edge_form, options)
+    if nodes is not None:
+        if node_table and not (isinstance(nodes, str | Path) and nodes == edges):
+            edge_table.notes.append("its own node attributes are not used")
+        table, inner = _read(nodes, node_form, options)
+        node_table = inner or table
+    edge_table = layout.with_header(edge_table, likely_ids(node_table))
+    if node_table is None:
+        return edge_table, None
+    node_table.form = node_form
+    return edge_table, layout.with_header(node_table, likely_ids(edge_table))
 
 
-def read_tables(edges: Any, nodes: Any, options: ReadOptions) -> Tables:
-    """Each table helps to guess the other's header, so they are read together."""
-    edge_table, own_nodes = _read(edges, "edges", options, set())
-    if nodes is None:
-        return layout.with_header(edge_table, set()), own_nodes
-    if own_nodes is not None and not (isinstance(nodes, str | Path) and nodes == edges):
-        edge_table.notes.append("its own node attributes are not used")
-    table, inner = _read(nodes, "nodes", options, _values(edge_table, first=True))
-    node_table = layout.with_header(inner or table, _values(edge_table))
-    return layout.with_header(edge_table, _values(node_table)), node_table
+def likely_ids(table: Table | None) -> set[str]:
+    """The cells of a table's first columns, below what may be its header."""
+    if table is None:
+        return set()
+    found = [table.rows.texts[np.unique(table.rows.grid(3)[1:])]]
+    found += [factored(table.frame[c], cells.key_of)[0] for c in table.columns[:3]]
+    return set(map(cells.key_of, np.concatenate(found)))
 
 
-def _values(table: Table, first: bool = False) -> set[str]:
-    """What may be ids in a table. Its first row may be a header."""
-    raw = isinstance(table.frame.columns, pd.RangeIndex)
-    rows = table.frame.iloc[int(raw and not first) : _SAMPLED_ROWS, :3]
-    return set(each(rows.to_numpy(object).ravel(), cells.key_of))
-
-
-def _read(source: Any, role: str, options: ReadOptions, ids: set[str]) -> Tables:
+def _read(source: Any, form: Format, options: ReadOptions) -> Tables:
     """A table, or the two tables of a whole graph."""
-    form = options.format_of(role)
     if isinstance(source, str | os.PathLike):
-        return _from_file(str(source), form, options, ids)
+        return _from_file(str(source), form, options)
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source, f"the {role} DataFrame", form), None
+        return _from_frame(source, f"the {form.role} DataFrame", form), None
     if isinstance(source, nx.Graph):
-        return _from_networkx(source, "the networkx graph")
+        return _from_networkx(source, "the networkx graph", options.directed)
     if hasattr(source, "edge_index") and hasattr(source, "num_nodes"):
         return _from_pyg(source)
     kinds = "a path, a DataFrame, a networkx graph or a PyG Data object"
-    raise TypeError(f"{role} must be {kinds}, not a {type(source).__name__}.")
+    raise TypeError(f"{form.role} must be {kinds}, not a {type(source).__name__}.")
 
 
-def _from_file(name: str, form: Format, options: ReadOptions, ids: set[str]) -> Tables:
+def _from_file(name: str, form: Format, options: ReadOptions) -> Tables:
     suffix = Path(name.lower().removesuffix(".gz")).suffix[1:]
     given = options.edges_format if form.role == "edges" else None
     kind = given or ("pajek" if suffix == "net" else suffix)
@@ -63,9 +66,11 @@ def _from_file(name: str, form: Format, options: ReadOptions, ids: set[str]) -> 
     kind = "parquet" if content.startswith(files.PARQUET) else kind
     # Some lists of edges are named .net too.
     kind = "table" if kind == "pajek" and b"*" not in content else kind
-    if kind in (*WHOLE_GRAPHS, "parquet", "mtx"):
+    if kind == "sif" and form.separator is None:  # by the format's specification
+        form = form._replace(separator="tab" if b"\t" in content else "space")
+    if kind in (*WHOLE_GRAPHS, "parquet") or (kind == "mtx" and b"%Matrix" in content):
         try:
-            return _from_library(content, kind, name, form, options.directed)
+            return _by_library(content, kind, name, form, options.directed)
         except Exception as error:  # they pass on whatever their parsers raise
             cause = str(error).partition("\n")[0].removesuffix(".")
             cause = "install pyarrow first" if isinstance(error, ImportError) else cause
@@ -77,24 +82,23 @@ def _from_file(name: str, form: Format, options: ReadOptions, ids: set[str]) -> 
     layout.drop_blanks(sheet)
     if kind in ("adjlist", "sif"):
         return from_lists(sheet, first=2 if kind == "sif" else 1), None
-    layout.drop_titles(sheet, ids)
-    grid = layout.as_grid(sheet, form.role == "edges" and kind != "matrix")
-    return (from_matrix(grid, options.bipartite) if kind == "matrix" else grid), None
+    if kind == "mtx":
+        flag = "--edges-format table --edges-header"
+        ways = {f"{flag} {min(sheet.top)}": "sizes come first", f"{flag} 0": "edges do"}
+        raise sheet.stop("it lacks the line that starts with %%MatrixMarket", ways)
+    return (from_matrix(sheet, options.bipartite) if kind == "matrix" else sheet), None
 
 
-def _from_library(
-    data: bytes, kind: str, name: str, form: Format, directed: bool
-) -> Tables:
+def _by_library(data: bytes, kind: str, name: str, form: Any, directed: bool) -> Tables:
     if kind == "parquet":
         return _from_frame(pd.read_parquet(io.BytesIO(data)), name, form), None
     if kind == "mtx":
         return read_mtx(data, name, directed), None
     if kind in ("graphml", "gexf"):
-        return _from_networkx(read_xml(data, kind), name)
+        return _from_networkx(read_xml(data, kind), name, directed)
     text, encoding = files.decode(data, name, form)
-    return _from_networkx(
-        (read_gml if kind == "gml" else read_pajek)(text), name, encoding
-    )
+    graph = read_gml(text) if kind == "gml" else read_pajek(text, directed)
+    return _from_networkx(graph, name, directed, encoding)
 
 
 def _from_frame(frame: pd.DataFrame, name: str, form: Format) -> Table:
@@ -108,14 +112,15 @@ def _from_frame(frame: pd.DataFrame, name: str, form: Format) -> Table:
     return Table(name, form, frame, unit="row")
 
 
-def _from_networkx(graph: nx.Graph, name: str, *notes: str) -> Tables:
+def _from_networkx(graph: nx.Graph, name: str, directed: bool, *notes: str) -> Tables:
     def frame(own: dict[str, list[Any]], rows: list[dict[Any, Any]]) -> pd.DataFrame:
         attributes = pd.DataFrame(rows, dtype=object).rename(columns=str)
         taken = {title: f"{title} attribute" for title in own}
         first = pd.DataFrame({k: pd.Series(v, dtype=object) for k, v in own.items()})
         return first.join(attributes.rename(columns=taken))
 
-    triples = list(graph.edges(data=True))
+    both_ways = graph.to_directed(as_view=True) if directed else graph
+    triples = list(both_ways.edges(data=True))
     sources, targets, rows = ([triple[i] for triple in triples] for i in range(3))
     edges = frame({"source": sources, "target": targets}, rows)
     if "weight" in edges:  # networkx's own convention, and GEXF's

@@ -1,11 +1,10 @@
 """A table that remembers where its cells came from, so that errors can say so."""
 
 import re
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,10 @@ from gnnbook.tables.reading import cells
 from gnnbook.tables.reading.read_options import Format
 
 Array = NDArray[Any]
-Numbered = Iterable[tuple[int, Iterable[str]]]
 
-SAMPLE = 500  # rows from which the layout is guessed
+SAMPLE, SHOWN = 500, 6  # rows from which the layout is found, and that a stop shows
 MOST_ROWS, MOST_CELLS = 10_000_000, 50_000_000
+END = "\x1e\x1d\x1e"  # of a row
 
 
 def factored(values: Any, convert: Callable[[Any], Any]) -> tuple[Array, Array]:
@@ -31,31 +30,37 @@ def factored(values: Any, convert: Callable[[Any], Any]) -> tuple[Array, Array]:
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
     except TypeError:  # lists cannot be hashed
         codes, distinct = np.arange(len(values)), values
-    return np.fromiter(map(convert, distinct), object, len(distinct)), codes
+    return np.fromiter(map(convert, np.asarray(distinct, object)), object), codes
 
 
 def each(values: Any, convert: Callable[[Any], Any]) -> Array:
     return np.take(*factored(values, convert))
 
 
-class Rows:
-    """Ragged rows, as positions in ``texts``. As lists they would take gigabytes."""
+def coded(rows: Iterable[list[str]]) -> Any:
+    """All cells as places among the distinct ones, with 0 around each row."""
+    ended = chain.from_iterable(map(list.__add__, rows, repeat([END])))
+    return pd.factorize(np.fromiter(chain([END], ended), object))
 
-    def __init__(self, numbered: Numbered = ()) -> None:
-        flat, lines, bounds = [""], array("i"), array("i", [1])  # the first cell pads
-        for line, row in numbered:
-            flat += row
-            lines.append(line)
-            bounds.append(len(flat))
-        # The space forces a copy. An original would pin the memory of its neighbours.
-        texts, self.codes = factored(flat, lambda text: cells.text_of(text + " "))
-        self.texts = list(texts)
-        self.lines: Any = np.array(lines, int)  # on which the rows that are left start
+
+class Rows:
+    """Ragged rows, as places in ``texts``, under the ``lines`` on which they start.
+    As lists they would take gigabytes."""
+
+    def __init__(self, codes: Any = (0,), raw: Any = (), text: bool = False) -> None:
+        bounds = np.flatnonzero(np.equal(codes, 0))
+        self.lines: Any = np.arange(1, len(bounds))
+        if text and "\n" in "".join(raw):
+            breaks = np.array([cell.count("\n") for cell in raw])
+            self.lines += breaks[codes].cumsum()[bounds[:-1]]
         self.starts, self.stops = np.zeros((2, self.lines.max(initial=0) + 1), int)
-        self.starts[lines], self.stops[lines] = bounds[:-1], bounds[1:]
+        self.starts[self.lines], self.stops[self.lines] = bounds[:-1] + 1, bounds[1:]
+        texts = [t.strip(cells.BLANKS) if type(t) is str else t for t in raw[1:]]
+        merged, self.texts = pd.factorize(np.array(["", *texts], object))
+        self.codes = merged.astype(np.int32).take(codes)  # the first is "", and pads
 
     def __getitem__(self, line: int) -> list[str]:
-        return [self.texts[n] for n in self.codes[self.starts[line] : self.stops[line]]]
+        return list(self.texts[self.codes[self.starts[line] : self.stops[line]]])
 
     def grid(self, width: int) -> Any:
         at = self.starts[self.lines, None] + np.arange(width)
@@ -70,11 +75,13 @@ class Table:
     unit: str = "line"
     notes: list[str] = field(default_factory=list)
     rows: Rows = field(default_factory=Rows)  # a file's, until they are in the frame
+    top: dict[int, list[str]] = field(default_factory=dict)  # and its first few
     skipped: Counter[str] = field(default_factory=Counter)  # lines, by reason
-    separator: str | None = None
+    separator: str = ""  # of a text file
     named: bool = True  # whether the columns' names are the user's
+    ragged: bool = False  # whether its rows differ in length
     declared: tuple[Sequence[Any], Sequence[Any]] = (), ()  # ends, even without edges
-    usual_decimal: str | None = None  # for where this table leaves it open
+    marks: dict[str, str] = field(default_factory=dict)  # the decimal ones, by column
 
     @property
     def columns(self) -> list[str]:
@@ -88,20 +95,32 @@ class Table:
         place = f"{self.name}, {self.unit} {self.frame.index[row]}"
         return ValueError(f"{place}{f', column {column!r}' * bool(column)}: {text}")
 
+    def stop(self, cause: str, readings: dict[str, str]) -> ValueError:
+        """More than one reading is left. ``readings`` says when each flag is right."""
+        top = self.top or dict(self.frame[:SHOWN].astype(object).iterrows())
+        lines = [f"{self.name}: {cause}. It starts:"]
+        lines += [f"  {self.unit} {n}: {listing(row, 8)}" for n, row in top.items()]
+        lines += [f"If {when}, pass {flags}" for flags, when in readings.items()]
+        return ValueError("\n".join(lines))
+
+    def flag(self, name: str, column: str) -> str:
+        """The flag for a column, in a form that needs no quotes in any shell."""
+        plain = re.fullmatch(r"\w+", column)
+        return f"--{name} {column if plain else self.columns.index(column) + 1}"
+
+    def texts(self, column: str) -> Array:
+        return each(self.frame[column], cells.text_of)
+
     def find(self, wanted: str | int, flag: str) -> str:
         """A column by its name, in any case, or by its position from 1."""
         wanted, columns = str(wanted).strip(), self.columns
-        if wanted in columns:
-            return wanted
         alike = [name for name in columns if name.casefold() == wanted.casefold()]
-        if len(alike) == 1:
-            return alike[0]
+        if wanted in alike or len(alike) == 1:
+            return wanted if wanted in alike else alike[0]
         if wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
             return columns[int(wanted) - 1]
-        raise ValueError(
-            f"{self.name} has no column {wanted!r} for {flag}. Use a position from 1, "
-            f"or one of {listing(columns, 12)}."
-        )
+        mend = f"Use a position from 1, or one of {listing(columns, 12)}."
+        raise ValueError(f"{self.name} has no column {wanted!r} for {flag}. {mend}")
 
     def find_all(self, wanted: str | Sequence[str] | None, flag: str) -> list[str]:
         """Columns from a list, or from names between commas."""
@@ -110,52 +129,8 @@ class Table:
         names = [] if wanted is None else wanted
         return list(dict.fromkeys(self.find(name, flag) for name in names))
 
-    def keys(self, column: str) -> Array:
-        return each(self.frame[column], cells.key_of)
-
-    def parse_numbers(self, column: str) -> tuple[Array, Array]:
-        """A column as floats, and a mask of the cells that hold something else.
-
-        Both those and the empty cells are NaN.
-        """
-        series = self.frame[column]
-        if pd.api.types.is_numeric_dtype(series):
-            values = series.to_numpy(float, na_value=np.nan)
-            return np.where(np.isinf(values), np.nan, values), np.isinf(values)
-        texts = each(series, cells.text_of)
-        decimal = self._decimal_of(texts, column)
-        parsed = each(texts, lambda text: cells.number_of(text, decimal))
-        values = parsed.astype(float)
-        other = (parsed == np.array(None)) | np.isinf(values)
-        return np.where(other, np.nan, values), other
-
-    def numbers(self, column: str, mend: str) -> Array:
-        values, other = self.parse_numbers(column)
-        if other.any():
-            cause = f"{self.keys(column)[other][0]!r:.40} is not a finite number"
-            raise self.error(other.argmax(), column, f"{cause}. Correct it, or {mend}.")
-        return values
-
-    @cached_property
-    def decimal(self) -> str | None:
-        sample = self.frame.iloc[:200, :200].to_numpy(object).ravel()
-        return self.form.decimal or cells.decimal_mark(map(cells.text_of, sample))
-
-    def _decimal_of(self, texts: Array, column: str) -> str:
-        distinct = pd.unique(texts)
-        if mark := self.decimal or cells.decimal_mark(distinct) or self.usual_decimal:
-            return mark
-        unclear = next(filter(cells.is_ambiguous, distinct), "")
-        if "," in unclear and self.separator in (",", ";"):
-            return "point" if self.separator == "," else "comma"  # hence the ;
-        # A program may write 1.022, but hardly beside a plain 985.
-        plain = any(re.fullmatch(r"-?[1-9]\d\d", cells.bare(t)) for t in distinct)
-        by_program = self.separator is None or (self.separator in ", " and not plain)
-        if not unclear or ("." in unclear and by_program):
-            return "point"
-        cause = f"the mark in {unclear!r} could be for decimals or for thousands"
-        mend = f"Name the decimal mark with {self.form.flag('decimal')} point or comma"
-        raise self.error((texts == unclear).argmax(), column, f"{cause}. {mend}.")
+    def keys(self, column: str, most: int | None = None) -> Array:
+        return each(self.frame[column].iloc[:most], cells.key_of)
 
 
 def require_size(name: str, rows: int, columns: int) -> None:

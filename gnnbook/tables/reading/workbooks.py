@@ -1,7 +1,6 @@
 """Read one sheet of an Excel workbook."""
 
 import io
-import re
 import warnings
 from itertools import chain
 from typing import Any
@@ -11,20 +10,12 @@ import openpyxl
 from gnnbook.tables.phrases import listing
 from gnnbook.tables.reading import cells, names
 from gnnbook.tables.reading.read_options import Format
-from gnnbook.tables.reading.table import Rows, Table
-
-_SHEET_NAMES = {
-    "edges": r"(?<![a-z])(edge|link|tie)|边|关系",
-    "nodes": "node|vertex|vertices|节点",
-}
+from gnnbook.tables.reading.table import Rows, Table, coded
 
 
 def read_sheet(content: bytes, name: str, form: Format) -> Table:
     results, formulas = (_load(content, name, only) for only in (True, False))
-    sheets = {
-        title: [[cells.text_of(cell.value) for cell in row] for row in rows]
-        for title, rows in results.items()
-    }
+    sheets = {t: [list(map(_text, row)) for row in results[t]] for t in results}
     title = _choose(sheets, name, form)
     both = chain(*results[title]), chain(*formulas[title])
     for result, cell in zip(*both, strict=True):
@@ -33,8 +24,13 @@ def read_sheet(content: bytes, name: str, form: Format) -> Table:
                 f"{name}, sheet {title!r}, cell {cell.coordinate}: the formula has no "
                 "stored result. Open the workbook in a spreadsheet, and save it."
             )
-    rows = Rows(enumerate(sheets[title], start=1))
+    rows = Rows(*coded(sheets[title]))
     return Table(name, form, unit="row", notes=[f"sheet {title!r}"], rows=rows)
+
+
+def _text(cell: Any) -> str:
+    text = cells.text_of(cell.value)
+    return cells.Typed(text) if isinstance(cell.value, float) else text
 
 
 def _load(content: bytes, name: str, results: bool) -> dict[str, list[Any]]:
@@ -52,19 +48,17 @@ def _load(content: bytes, name: str, results: bool) -> dict[str, list[Any]]:
 
 
 def _choose(sheets: dict[str, list[list[str]]], name: str, form: Format) -> str:
-    tops = {t: list(filter(any, rows))[:10] for t, rows in sheets.items()}
+    tops = {title: list(filter(any, rows))[:10] for title, rows in sheets.items()}
     used = [title for title in sheets if tops[title]] or list(sheets)[:1]
     ways = [
         used,
         [t for t in used if any(names.is_header(r, form.role) for r in tops[t])],
-        [t for t in used if re.search(_SHEET_NAMES[form.role], t.lower())],
+        [t for t in used if names.means(f"sheet of {form.role}", t)],
         [t for t in used if any(len(cells.filled(r)) > 1 for r in tops[t])],
     ]
     if form.sheet is not None:
         ways = [[title for title in used if title.lower() == form.sheet.lower()]]
     if title := next((titles[0] for titles in ways if len(titles) == 1), None):
         return title
-    raise ValueError(
-        f"{name} has data on the sheets {listing(used, 10)}. Say which one holds the "
-        f"{form.role} with {form.flag('sheet')}."
-    )
+    mend = f"Say which one holds the {form.role} with {form.flag('sheet')}."
+    raise ValueError(f"{name} has data on the sheets {listing(used, 10)}. {mend}")

@@ -9,6 +9,8 @@ import pytest
 from commands import succeeds
 from pandas.testing import assert_frame_equal
 from sklearn import metrics
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import scale
 
 from gnnbook import learn, predict, read
 from gnnbook.tables.learning import search
@@ -35,9 +37,10 @@ def part(result, name):
 
 def test_the_degree_is_found_and_serves_new_nodes(tmp_path):
     label = [np.log(degree) - 2 for _, degree in HUBS.degree]
-    result = trained(HUBS, label=label)
+    result = trained(HUBS, {"model": "gcn"}, label=label)
     assert result.metrics["settings"]["design"].endswith("reading the degree")
-    assert result.metrics["test_r2"]["mean"] > 0.8 and result.metrics["network_helps"]
+    assert result.metrics["test_r2"]["mean"] > 0.8 and result.metrics["graph_helps"]
+    assert "GCN blocks" in repr(result)
     result.save(tmp_path / "out")
     grown = nx.to_pandas_edgelist(nx.barabasi_albert_graph(2 * SIZE, 2, seed=1))
     later = predict(tmp_path / "out", grown)
@@ -70,18 +73,39 @@ def test_label_propagation_is_the_solution_of_its_linear_system():
     assert np.allclose(table[["p(0)", "p(1)", "p(2)"]], expected, atol=2e-3)
 
 
-def test_a_winning_baseline_is_named_with_its_flag(tmp_path):
+def test_the_linear_model_is_ridge_regression_on_three_things():
+    a = nx.to_numpy_array(HUBS, range(SIZE))
+    mean = a / a.sum(axis=1, keepdims=True)
+    label = NOISE[0] - 2 * mean @ NOISE[0] + np.log(a.sum(axis=1)) + 0.3 * NOISE[1]
+    result = trained(HUBS, {"model": "linear"}, x=NOISE[0], label=label)
+    own = scale(np.stack([NOISE[0], np.log1p(a.sum(axis=1))], axis=1))
+    x, train = np.hstack([own, mean @ own]), part(result, "train").index
+    alpha = result.metrics["settings"]["weight_decay"] * len(train) / 2
+    expected = Ridge(alpha).fit(x[train], label[train]).predict(x)
+    assert np.allclose(result.predictions["prediction"], expected, atol=0.01)
+    assert result.metrics["test_r2"]["mean"] > 0.9 and result.metrics["graph_helps"]
+
+
+def test_the_method_with_the_best_validation_score_is_kept(tmp_path):
     team = np.arange(SIZE) // 100
     result = trained(TEAMS, noise=NOISE[0], label=team)
-    verdicts = [result.metrics[key] for key in ("graph_helps", "network_helps", "best")]
-    assert verdicts == [True, False, "propagation"]
-    assert "train with --model propagation" in repr(result)
+    report = result.metrics
+    verdicts = [
+        report[key] for key in ("graph_helps", "network_helps", "best", "model")
+    ]
+    assert verdicts == [True, False, "propagation", "propagation"]
+    validated = part(result, "val")
+    score = (validated["label"] == validated["prediction"]).mean()
+    assert max(report["validation"].values()) == pytest.approx(score)
+    assert "Kept: label propagation" in repr(result)
 
-    advised = trained(TEAMS, {"model": "propagation"}, noise=NOISE[0], label=team)
-    promised = result.metrics["baselines"]["propagation"]["test_accuracy"]
-    assert advised.metrics["test_accuracy"] == promised
-    assert "--model" not in repr(advised)
-    advised.save(tmp_path / "out")
+    asked = trained(TEAMS, {"model": "gcn"}, noise=NOISE[0], label=team).metrics
+    assert asked["model"] == "gcn" and asked["validation"] == report["validation"]
+    assert asked["test_accuracy"] == report["network"]["test_accuracy"]
+    assert report["test_accuracy"] == asked["baselines"]["propagation"]["test_accuracy"]
+    result.save(tmp_path / "out")
+    with pytest.raises(ValueError, match="knows its nodes by their ids"):
+        predict(tmp_path / "out", nx.path_graph("abc"))
     grown = nx.to_pandas_edgelist(nx.compose(TEAMS, nx.star_graph([999, 250, 260])))
     later = predict(tmp_path / "out", grown).set_index("id")
     assert later.loc[999, "prediction"] == 2
@@ -98,9 +122,52 @@ def test_a_rare_class_is_judged_by_its_ranking(rare, common):
     assert report["test_ap"]["mean"] == pytest.approx(precision)
     assert np.allclose(tested[f"p({rare})"] + tested[f"p({common})"], 1)
     assert report["judged_by"] == "auc" and "Test AUC" in repr(result)
-    chosen = report["settings"]
-    rivals = [s for s in report["grid"] if s["own_matrix"] == chosen["own_matrix"]]
+    chosen, grid = report["network"]["settings"], report["network"]["grid"]
+    rivals = [s for s in grid if s["own_matrix"] == chosen["own_matrix"]]
     assert chosen["val_loss"] == min(s["val_loss"] for s in rivals)
+
+
+@pytest.mark.parametrize("model", ["gcn", "linear"])
+@pytest.mark.parametrize("common", [["ok"], ["ok", "fine"]])
+def test_a_rare_class_is_predicted_and_scored(model, common, tmp_path):
+    risk = NOISE[0] + 1.5 * NOISE[1]
+    usual = np.array(common)[(NOISE[2] > 0) % len(common)]
+    label = np.where(risk > np.quantile(risk, 0.93), "fraud", usual)
+    columns = {"x": NOISE[0], "z": NOISE[2]}
+    result = trained(nx.cycle_graph(SIZE), {"model": model}, label=label, **columns)
+    untaught = result.predictions.query("split != 'train'")
+    assert 0.03 < (untaught["prediction"] == "fraud").mean() < 0.14
+    tested = part(result, "test")
+    pair = tested["label"] == "fraud", tested["prediction"] == "fraud"
+    for name in ("precision", "recall"):
+        expected = getattr(metrics, f"{name}_score")(*pair, zero_division=0)
+        assert result.metrics[f"test_{name}"]["mean"] == pytest.approx(expected)
+    assert "Precision and recall are those of 'fraud'" in repr(result)
+    assert all(
+        r["confidence"] == r[f"p({r['prediction']})"] for _, r in tested.iterrows()
+    )
+    result.save(tmp_path / "out")
+    again = predict(tmp_path / "out", *tables(nx.cycle_graph(SIZE), **columns))
+    assert again["prediction"].equals(result.predictions["prediction"])
+
+
+@pytest.mark.parametrize(("rare", "verdict"), [(9, None), (10, True)])
+def test_too_few_test_nodes_of_a_class_give_no_verdict(rare, verdict):
+    """The edges tell the class, so only the count can stand in the way."""
+    split = np.array(["train", "val", "test"])[np.arange(SIZE) % 3]
+    label = np.arange(SIZE) < 3 * rare
+    result = trained(nx.cycle_graph(SIZE), x=NOISE[0], split=split, label=label)
+    assert result.metrics["graph_helps"] is verdict
+    assert ("No verdict" in repr(result)) == (verdict is None)
+
+
+def test_amounts_beyond_trainings_are_predicted_and_pointed_out():
+    size = np.exp(1.5 * NOISE[0])
+    result = trained(HUBS, {"features": "size"}, size=size, label=100 * size)
+    with pytest.warns(UserWarning) as caught:
+        later = predict(result, *tables(HUBS, size=5 * size))["prediction"]
+    assert later.max() == pytest.approx(500 * size.max(), rel=0.1)
+    assert f" {size.argmax()}" in str(caught[-1].message)
 
 
 def test_a_class_too_rare_to_be_tested_has_no_auc():
@@ -112,6 +179,7 @@ def test_a_class_too_rare_to_be_tested_has_no_auc():
 
 
 @pytest.mark.parametrize("zeros", [False, True])
+@pytest.mark.filterwarnings("ignore:The answers for")
 def test_skewed_amounts_are_learned_on_a_log_scale(zeros, tmp_path):
     size = np.exp(2 * NOISE[0])
     label = np.floor(size * 10 * np.exp(0.3 * NOISE[1])) + (not zeros)
@@ -131,8 +199,10 @@ def test_skewed_amounts_are_learned_on_a_log_scale(zeros, tmp_path):
 
     result.save(tmp_path / "out")
     extremes = np.where(NOISE[2] > 0, 1e12, -5.0)
-    later = predict(tmp_path / "out", *tables(HUBS, size=extremes))["prediction"]
-    assert later.between(0, label.max() * 1.001).all()
+    with pytest.warns(UserWarning) as caught:
+        later = predict(tmp_path / "out", *tables(HUBS, size=extremes))["prediction"]
+    assert "'size' are far from training's" in str(caught[0].message)
+    assert np.isfinite(later).all() and later.min() >= 0
     again = predict(tmp_path / "out", *tables(HUBS, size=size))
     assert_frame_equal(again, result.predictions[["id", "prediction"]])
 

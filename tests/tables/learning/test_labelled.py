@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import networkx as nx
@@ -16,11 +17,12 @@ from sklearn import metrics
 import gnnbook
 from gnnbook import learn, predict, read
 from gnnbook.tables.learning.predictor import Predictor
+from gnnbook.tables.reading.network import contents_of
 
 EXAMPLES = Path(__file__).parents[3] / "book" / "examples"
 LOANS, BOOKS = EXAMPLES / "loans.csv", EXAMPLES / "books.csv"
 FILES = ["--edges", LOANS, "--nodes", BOOKS]
-GENRE = ["--label", "genre", "--features", "pages,pictures"]
+GENRE = ["--label", "genre", "--features", "pages,pictures", "--model", "gcn"]
 
 
 def table(path):
@@ -79,6 +81,8 @@ def test_predict_repeats_the_numbers_and_takes_new_nodes(trained, tmp_path):
         ("price", "cheb", "r2"),
         ("readers", "mlp", "micro_f1"),
         ("genre", "propagation", "accuracy"),
+        ("price", "linear", "r2"),
+        ("readers", "linear", "micro_f1"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*empty cell")
@@ -93,21 +97,56 @@ def test_each_task_and_model_survives_saving(quick, tmp_path, label, model, metr
     assert ("ignores the edges' weights" in repr(result)) == (model in ("gat", "mlp"))
 
 
-def test_neither_test_labels_nor_row_order_change_the_model(quick):
-    books = table(BOOKS).assign(
-        split=lambda t: [("train", "val", "test")[n % 3] for n in t.index]
-    )
-    other = books.copy()
-    other.loc[(other["split"] == "test") & other["genre"].notna(), "genre"] = "crime"
+def test_the_order_of_the_rows_does_not_change_the_model(quick):
     first, second = (
-        learn(read(edges, nodes), "genre", seeds=2).embeddings
-        for edges, nodes in [(table(LOANS), books), (table(LOANS)[::-1], other[::-1])]
+        learn(read(table(LOANS)[::step], table(BOOKS)[::step]), "genre", seeds=1).model
+        for step in (1, -1)
     )
-    assert_frame_equal(first, second, check_exact=True)
+    torch.testing.assert_close(first.state_dict(), second.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("label", "task", "metric"),
+    [
+        ("genre", "classification", "accuracy"),
+        ("price", "regression", "r2"),
+        ("readers", "multilabel", "micro_f1"),
+    ],
+)
+def test_a_reader_can_go_on_in_python(quick, label, task, metric):
+    result = learn(read(LOANS, BOOKS), label, features="pages,pictures", seeds=1)
+    model, data, before = result.model, result.data, result.predictions.copy()
+    assert data.graph.nodes == tuple(before["id"])
+    assert data.test.tolist() == list(before.index[before["split"] == "test"])
+    reported = result.metrics["network"][f"test_{metric}"]["mean"]
+    still = gnnbook.train(model, data, task=task, epochs=1, lr=1e-12)
+    assert still.scores[f"test_{metric}"] == pytest.approx(reported, abs=0.06)
+
+    own = gnnbook.GAT(data.num_features, 4, data.num_classes)
+    assert gnnbook.train(own, data, task=task, epochs=2).logits.isfinite().all()
+    gnnbook.train(model, data, task=task, epochs=2, seed=1)
+    with pytest.warns(UserWarning) if result._predictor.features else nullcontext():
+        again = predict(result, LOANS, BOOKS)
+    assert_frame_equal(again, before.drop(columns=["label", "split"]))
+
+
+def test_the_kept_gat_shows_its_attention(hasty):
+    result = learn(read(LOANS, BOOKS), "genre", model="gat", seeds=1)
+    first = next(m for m in result.model.modules() if isinstance(m, gnnbook.GATLayer))
+    alpha = first.attention(result.data.x, result.data.graph)
+    sums = torch.zeros(alpha.num_nodes, 4).index_add(0, alpha.receivers, alpha.weights)
+    torch.testing.assert_close(sums, torch.ones_like(sums))
+
+
+def test_running_out_of_memory_is_said_plainly(monkeypatch):
+    monkeypatch.setattr(
+        "gnnbook.tables.learning.labelled.pose", lambda *_: torch.empty(10**8, 10**8)
+    )
+    assert fails("train", *FILES).endswith("Error: Out of memory.")
 
 
 def test_without_features_new_nodes_are_explained(hasty):
-    result = learn(read(LOANS, BOOKS), "genre", features="none", seeds=1)
+    result = learn(read(LOANS, BOOKS), "genre", features="none", model="gcn", seeds=1)
     expected = result.predictions.drop(columns=["label", "split"])
     assert_frame_equal(predict(result, LOANS, BOOKS), expected)
     with pytest.raises(ValueError, match=r"3 new nodes.*trained without features"):
@@ -167,7 +206,7 @@ def test_earlier_results_and_other_files_stay_whole(
         ("model.json", lambda text: text[:50], "is damaged"),
         (
             "model.json",
-            lambda text: text.replace(b't": 2', b't": 9', 1),
+            lambda text: text.replace(b't": 3', b't": 9', 1),
             "has format 9",
         ),
         ("model.safetensors", lambda weights: weights[:-4] + b"\0" * 4, "checksum"),
@@ -201,7 +240,7 @@ def test_a_gap_in_the_description_is_refused_or_harmless(name, tmp_path):
         Path(__file__).parents[2] / "released" / name, tmp_path / "m"
     )
     network, stored = (
-        read(LOANS, BOOKS),
+        contents_of(read(LOANS, BOOKS)),
         json.loads((folder / "model.json").read_text()),
     )
     expected, refusals = Predictor.load(folder).predict(network, []), 0
@@ -258,6 +297,7 @@ def test_learning_leaves_the_random_state_alone(hasty):
 def test_on_wisconsin_the_node_gets_a_matrix_of_its_own(quick, file):
     files = gnnbook.datasets.download.read_files("wisconsin")
     report = learn(read(*(file(files[n], n) for n in sorted(files))), seeds=2).metrics
+    report = report["network"]
     plain = max(s["val_accuracy"] for s in report["grid"] if not s["own_matrix"])
     assert report["settings"]["val_accuracy"] > plain + 0.2
     assert "a matrix for the node itself" in report["settings"]["design"]
@@ -275,6 +315,7 @@ def test_mistakes_on_the_command_line(trained, file):
         (["train", "--edges", LOANS], "Pass --nodes"),
         (["train", "cora", *FILES], "not on both"),
         (["train", "--model", "propagation"], "propagation is for your own data"),
+        (["train", "--model", "linear"], "linear is for your own data"),
         (["train", *FILES, *GENRE, "--scale", "log"], "--scale is for amounts"),
         (["train", *FILES, "--scale", "big"], "--scale must be"),
         (["train", "--label", "genre"], "--label is for your own data"),

@@ -11,6 +11,7 @@ from torch.testing import assert_close
 from gnnbook import read
 from gnnbook.tables.learning.learn_options import LearnOptions
 from gnnbook.tables.learning.problem import pose
+from gnnbook.tables.reading.network import contents_of
 
 SIZE = 12
 EDGES = pd.DataFrame({"source": ["n00"], "target": ["n01"]})
@@ -22,7 +23,9 @@ def posed(columns, reading=None, **options):
     table = {name: [v[n % len(v)] for n in range(SIZE)] for name, v in columns.items()}
     notes = []
     network = read(EDGES, pd.DataFrame(table), **reading or {})
-    return pose(network, LearnOptions(**options), 0, notes), "\n".join(notes)
+    return pose(contents_of(network), LearnOptions(**options), 0, notes), "\n".join(
+        notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,8 +91,8 @@ def test_a_wide_packed_column_is_refused_before_it_is_built(monkeypatch):
 
 def test_lists_of_labels_without_a_header_are_no_features(file):
     network = read(file("1 2\n2 3\n3 4\n"), file("1 7\n2 7 8\n3 8\n4 8 9\n", "n.txt"))
-    with pytest.raises(ValueError, match="several labels in some rows"):
-        pose(network, LearnOptions(), 0, [])
+    with pytest.raises(ValueError, match="some rows list several labels"):
+        pose(contents_of(network), LearnOptions(), 0, [])
 
 
 def test_the_user_picks_the_columns():
@@ -110,6 +113,8 @@ def test_the_user_picks_the_columns():
     [
         (["NA", "EU", ""], "classification", ["EU", "NA"]),
         (["10", "2.0", "2", "NA"], "classification", ["2", "10"]),
+        (["none", "1", "2", "3"], "classification", ["1", "2", "3", "none"]),
+        (["a", "b", "\\N"], "classification", ["a", "b"]),
         ([True, False], "classification", [False, True]),
         (["Arts, Media", "Law"], "classification", ["Arts, Media", "Law"]),
         (["a;b", "b", "a|c"], "multilabel", ["a", "b", "c"]),
@@ -168,6 +173,12 @@ def test_masks_are_a_split_and_no_features():
     assert not problem.encodings
 
 
+def test_a_lone_mask_leaves_the_rest_to_be_split():
+    problem, _ = posed({"is_test": "000001"})
+    assert list(np.flatnonzero(problem.parts == "test")) == [5, 11]
+    assert Counter(problem.parts) == {"train": 8, "val": 2, "test": 2}
+
+
 def test_a_given_split_is_honoured_and_completed():
     given = ["Train", "train", "TEST", "", "训练", "train"]
     problem, notes = posed({"fold": given})
@@ -190,9 +201,9 @@ def test_a_given_split_is_honoured_and_completed():
         ),
         ({"label": [""]}, {"label": "label"}, "holds no label"),
         ({"label": ["a", ""]}, {}, "only the label 'a'"),
-        ({"label": "abcdefghijkl"}, {}, "no column of labels"),
+        ({"label": "abcdefghijkl"}, {}, "no column has labels"),
         ({"label": "abcdefghijkl"}, {"label": "label"}, "Classes must repeat"),
-        ({"class": "aab", "category": "abb"}, {"exclude": "label"}, "Which column"),
+        ({"class": "aab", "category": "abb"}, {"exclude": "label"}, "which column"),
         ({"split": ["train", "tset"]}, {}, "row 1, column 'split': 'tset' is not"),
         ({"p": "01", "q": "12"}, {"label": "p,q"}, "column 'q': '2' is neither"),
         ({}, {"task": "regression"}, "'a' is not a finite number"),
@@ -202,3 +213,39 @@ def test_a_given_split_is_honoured_and_completed():
 def test_errors_name_the_place_and_the_cause(columns, options, message):
     with pytest.raises(ValueError, match=message):
         posed(columns, **options)
+
+
+INCOMES, LISTS = ["800", "2.100", "4.300"], ["38,40", "39,41", "40,40"]
+
+
+@pytest.mark.parametrize(
+    ("separator", "columns", "flag", "expected"),
+    [
+        (";", [["52.5200"], ["1,100", "1,300"]], None, [52.52, 1.2]),
+        (",", [["0,05"], ["800", "2,100", "4,300"]], None, [0.05, 2400]),
+        (",", [["1,20,000", "3,20,000"]], None, [220000]),
+        (";", [["1.5", "1.125"], INCOMES], "comma", [1.3125, 2400]),
+        (",", [["€ 1.250", "€ 2.250"]], "comma", [1750]),
+        (",", [LISTS, ["800", "2,100", "4,300"]], "point", [39, 121 / 3, 2400]),
+        (",", [LISTS], "comma", [(38.4 + 39.41 + 40.4) / 3]),
+        (",", [["1,2", "2,3", "1", "1,3"]], "point", ["1", "2", "3"]),
+    ],
+)
+def test_each_column_is_read_by_its_own_evidence(
+    file, separator, columns, flag, expected
+):
+    """The means, or the tags. Where a flag is needed, the reader must ask for it."""
+    table = {f"c{n}": cells * (SIZE // len(cells)) for n, cells in enumerate(columns)}
+    table = pd.DataFrame({"id": [f"n{n:02}" for n in range(SIZE)], **table})
+    table["label"] = [*"aaaaaabbbbbb"]
+    path = file(table.to_csv(index=False, sep=separator), "nodes.csv")
+
+    def encodings(mark):
+        network = read(EDGES, path, nodes_decimal=mark)
+        return pose(contents_of(network), LearnOptions(), 0, []).encodings
+
+    if flag:
+        with pytest.raises(ValueError, match=f"(?s)It starts.*--nodes-decimal {flag}"):
+            encodings(None)
+    found = [v for e in encodings(flag) for v in e.get("fill") or e["values"]]
+    assert found == pytest.approx(expected)

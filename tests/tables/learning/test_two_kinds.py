@@ -8,6 +8,7 @@ import pytest
 from commands import succeeds
 
 from gnnbook import learn, predict, read
+from gnnbook.tables.reading.network import contents_of
 
 SMALL = "readerId,bookId\n1,1\n1,2\n2,2\n2,3\n"
 # Each reader has all books of one shelf but one.
@@ -19,7 +20,12 @@ def test_overlapping_ids_get_a_warning_or_are_kept_apart(file):
     assert merged.counts["nodes"] == 3 and "pass --bipartite" in repr(merged)
     assert apart.graph.nodes[2:4] == ("bookId:3", "readerId:1")
     assert (apart.counts["nodes"], apart.counts["edges"]) == (5, 4)
-    for header in ("source,target", "user_a,user_b", "from_user,to_user"):
+    for header in (
+        "user_a,user_b",
+        "from_x,to_x",
+        "IdSource,IdTarget",
+        "init_n,term_n",
+    ):
         assert (
             "bipartite" not in repr(read(file(f"{header}\n1,2\n2,3\n"))).split(":")[1]
         )
@@ -42,7 +48,7 @@ def test_overlapping_ids_get_a_warning_or_are_kept_apart(file):
 def test_other_formats(file, name, text, options, nodes):
     network = read(file(text, name), **options)
     assert (network.counts["nodes"], network.counts["edges"]) == (nodes, 3)
-    ends = network._second[network.graph.to_edge_index()[0]]
+    ends = contents_of(network).second[network.graph.to_edge_index()[0]]
     assert (ends[0] != ends[1]).all()
 
 

@@ -34,6 +34,27 @@ def test_communities_are_written_by_the_users_ids(edges, tmp_path):
     assert sorted(found) == sorted(TEAMS) and table.shape[1] == 2 + 32
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_communities_are_connected_and_at_least_as_good_as_louvains(file, seed):
+    g = nx.disjoint_union_all(
+        nx.powerlaw_cluster_graph(n, 2, 0.5, seed) for n in (300, 3, 3)
+    )
+    g.add_edge(0, 0)
+    for n, (u, v) in enumerate(g.edges):
+        g[u][v]["weight"] = 1 + n % 3
+    path = file(nx.to_pandas_edgelist(g).to_csv(index=False))
+    report = json.loads(succeeds("communities", "--edges", path, "--json"))
+    parts = pd.DataFrame(report["rows"]).astype(int).groupby("part")["id"].agg(set)
+    assert all(nx.is_connected(g.subgraph(part)) for part in parts)
+    assert report["sizes"] == sorted(map(len, parts), reverse=True)
+    louvain = (nx.community.louvain_communities(g, seed=n) for n in range(3))
+    ours = nx.community.modularity(g, parts)
+    assert ours >= max(nx.community.modularity(g, each) for each in louvain)
+    assert report["modularity"] == pytest.approx(ours, abs=1e-3)
+    fixed = succeeds("communities", "--edges", path, "--parts", 2, "--json")
+    assert json.loads(fixed)["parts"] == 2
+
+
 def test_links_lists_what_was_left_out(edges):
     table = pd.read_csv(
         io.StringIO(succeeds("links", "--edges", edges, "--top", 4)), dtype=str

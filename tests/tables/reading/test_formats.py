@@ -1,15 +1,15 @@
-"""Files that are no list of edges: the doubt, and the flag that reads them."""
+"""Which columns are the ends, and files that are no list of edges."""
 
 import io
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 import pytest
 
 from gnnbook import read
 
-LINE = {"ab": 1, "bc": 1}
+LINE, WEIGHTED = {"ab": 1, "bc": 1}, {"ab": 0.5, "bc": 2}
+ENDS = {"source": 1, "target": 3}
 
 
 def found(network):
@@ -19,42 +19,30 @@ def found(network):
     return "".join(map(str, network.graph.nodes)), named
 
 
-def csv(rows):
-    return "".join(",".join(map(str, row)) + "\n" for row in rows)
-
-
-CORRELATIONS = np.corrcoef(np.random.default_rng(0).random((8, 20))).round(3)
-DOUBTFUL = {
-    "dates": "Start day,End day,Pick,Drop\n2020-01-01 8:00,2020-01-02 9:00,a,b\n",
-    "fractions": "0.25,1.5\n0.75,2.5\n",
-    "lists": 'node,friends\n1,"2,3"\n2,"1,3"\n3,1\n',
-    "lists of names": "source,target\nal,bo;cy\nbo,al\n",
-    "relations": "a binds p\na binds q\nb blocks r\nb binds s\n",
-    "lists of neighbours": "0 1 4 7\n1 2 5\n2 3 6 8 9\n",
-    "lists of neighbours, two lengths": "1 2 3\n2 1\n3 1\n",
-    "lists of neighbours, one length": csv(np.add.outer(range(9), range(4)) % 9),
-    "adjacency matrix": "0,1,1\n1,0,0\n1,0,0\n",
-    "adjacency matrix, named rows": "a,0,2,0\nb,2,0,3\nc,0,3,0\n",
-    "adjacency matrix, named columns": csv(["abcdefgh", *CORRELATIONS]),
-    "adjacency matrix, of two kinds": ",p,q\na,1,0\nb,1,1\nc,0,1\nd,1,\n",
-}
-
-
-@pytest.mark.parametrize("kind", DOUBTFUL)
-def test_what_does_not_look_like_edges_is_named(file, kind):
-    looks = kind.split(",")[0].removesuffix(" of names")
-    with pytest.raises(ValueError, match=f"like (an )?{looks}.*--source and --target"):
-        read(file(DOUBTFUL[kind]))
-    assert read(file(DOUBTFUL[kind]), source=1, target=2, unweighted=True).counts[
-        "nodes"
-    ]
-
-
 @pytest.mark.parametrize(
     ("text", "options", "expected"),
     [
         ("person1,person2,source\na,b,survey\nb,c,mail\n", {}, ("abc", LINE)),
-        ("a\twet\tb\nb\tdry\tc\nb\t2\ta\n", {"source": 1, "target": 3}, ("abc", LINE)),
+        ("a\twet\tb\nb\tdry\tc\nb\t2\ta\n", ENDS | {"edges_header": 0}, ("abc", LINE)),
+        ("from_id,from_name,to_name,to_id\na,A,B,b\nb,B,C,c\n", {}, ("abc", LINE)),
+        (
+            "boss,aide,From,To\na,b,1/5/20,3/7/21\nb,c,2/6/19,4/8/22\n",
+            {},
+            ("abc", LINE),
+        ),
+        (
+            "by,of,start_at,end_at\na,b,08:00,08:20\nb,c,09:00,09:10\n",
+            {},
+            ("abc", LINE),
+        ),
+        ("bait,prey,ScoreA,ScoreB\na,b,0.5,0.6\nb,c,0.6,0.5\n", {}, ("abc", LINE)),
+        ('"by"\t"of"\n"1"\t"a"\t"b"\n"2"\t"b"\t"c"\n', {}, ("abc", LINE)),
+        (
+            '"Var1" "Var2" "weight"\n"1" "a" "b" 0.5\n"4" "b" "c" 2\n',
+            {},
+            ("abc", WEIGHTED),
+        ),
+        ("#node1\tnode2\ts\na\tb\t0.5\nb\tc\t2\n", {"weight": "s"}, ("abc", WEIGHTED)),
         ("a b 1 1\nb c 1 2\n", {}, ("abc", LINE)),
         ('from,to\n"a, x",b\nb,c\n', {}, ("a, xbc", {"a, xb": 1, "bc": 1})),
     ],
@@ -67,13 +55,15 @@ PAJEK = (
     '% a\n*Network x\n*Vertices 4\n1 "a" 0.1 0.2\n2 b\n\n3 "c"\n4 d\n*Arcs\n*Edges\n'
 )
 MTX = "%%MatrixMarket matrix "
-WEIGHTED = {"ab": 0.5, "bc": 2}
 FILES = [
     ("g.adjlist", "# made up\nb a c\nd\n", ("abcd", LINE)),
     ("g.adjlist", "node,neighbours\nb,a,c\na,b\nd\n", ("abcd", LINE)),
     ("g.adjlist", "b: a c\nd:\n", ("abcd", LINE)),
     ("g.sif", "b binds a c\nd\n", ("abcd", LINE)),
     ("g.sif", "a\tacts on\tb\nb\tpp\tc\n", ("abc", LINE)),
+    ("g.sif", "a|1 pp b,2\n", ("a|1b,2", {"a|1b,2": 1})),
+    ("g.sif", "1,2-x pp 2,3-y\n", ("1,2-x2,3-y", {"1,2-x2,3-y": 1})),
+    ("g.net", "*Vertices 3 1\n1 b\n2 a\n3 c\n*Matrix\n0.5 2\n", ("abc", WEIGHTED)),
     ("g.net", PAJEK + "1 2 0.5\n2 3 2 c Blue\n", ("abcd", WEIGHTED)),
     (
         "g.net",
@@ -114,6 +104,14 @@ def test_a_matrix_leads_from_its_rows_to_its_columns(file):
     market = file(MTX + "coordinate real general\n2 2 1\n1 2 5\n", "g.mtx")
     for path in (matrix, market):
         assert read(path, directed=True).graph.to_dense().tolist() == [[0, 0], [5, 0]]
+
+
+def test_an_edge_without_a_direction_leads_both_ways(file):
+    mixed = file("*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3 5\n", "g.net")
+    heard = [[0, 0, 0], [1, 0, 5], [0, 5, 0]]
+    assert read(mixed, directed=True).graph.to_dense().tolist() == heard
+    assert read(mixed, combine="sum").graph.to_dense()[2, 1] == 5
+    assert read(nx.path_graph(2), directed=True).graph.to_dense().sum() == 2
 
 
 def test_nodes_without_edges_stay_beside_a_table_of_nodes(file):

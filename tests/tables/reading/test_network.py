@@ -68,7 +68,7 @@ def test_a_content_and_cites_pair(file):
         ),
         ("id,a\n1,x\n,y\n", {}, "line 3, column 'id': the id is missing"),
         ("id,a\n8,x\n9,y\n", {}, "no id in common.*--id"),
-        ("p,q\n1,2\n2,1\n", {}, "equally well.*--id"),
+        ("p,q\n1,2\n2,1\n", {}, "(?s)equally well.*--id p.*--id q"),
         ("id,a\n1,x\n", {"id": "key"}, "no column 'key' for --id.*'id', 'a'"),
     ],
 )
@@ -109,10 +109,42 @@ def test_graph_files_as_other_programs_write_them(file):
     assert read(file(graphml, "g.graphml")).graph.weights.tolist() == [5, 5]
 
 
-def test_the_nodes_settle_which_columns_are_the_ends(file):
-    edges = file("kind,buyer,shop\nsale,a,x\nsale,b,y\n")
-    nodes = file("id,size\na,1\nb,2\nx,3\ny,4\n", "nodes.csv")
-    assert read(edges, nodes).graph.nodes == ("a", "b", "x", "y")
+def test_only_the_first_full_row_can_be_the_header(file):
+    edges = file("source,target\nCN,IN\nIN,ID\nID,PK\n")
+    body = "CN,1410,a\nID,277,b\nIN,1400,a\nPK,240,b\n"
+    for text in ("country,people,part\n" + body, body, "ID,277,b\n" + body):
+        network = read(edges, file(text, "nodes.csv"))
+        assert network.table.iloc[:, 0].tolist() == ["1410", "277", "1400", "240"]
+
+
+def test_words_over_known_ids_are_a_header(file):
+    nodes = file("animal,diet\ncat,meat\ncow,grass\n", "nodes.csv")
+    network = read(file("hunter,prey\ncat,cow\n"), nodes)
+    assert network.table.to_dict() == {"diet": {"cat": "meat", "cow": "grass"}}
+
+
+@pytest.mark.parametrize(("null", "missing"), [("\\N", None), ("?", "?"), ("", "")])
+def test_a_row_without_an_end_is_skipped_and_counted(file, null, missing):
+    edges = file(f"source,target\na,b\nb,{null}\nc,{null}\n")
+    network = read(edges, file(f"id,y\na,{null}\nb,1\n", "n.csv"), missing=missing)
+    assert network.graph.nodes == ("a", "b") and network.counts["skipped"] == 2
+    assert "2 without an end" in repr(network)
+    assert list(filter(None, network.table["y"].dropna())) == ["1"]
+
+
+def test_the_mark_for_a_missing_label_takes_no_listed_node_its_edges(file):
+    network = read(
+        file("0,1\n1,2\n2,0\n"), file("id,y\n0,1\n1,0\n", "n.csv"), missing=0
+    )
+    assert network.counts["edges"] == 3
+    assert network.table["y"].dropna().to_dict() == {"0": "1"}
+
+
+def test_a_column_that_may_give_the_ends_kinds_is_pointed_out(file):
+    edges = file("0\t0\tb-r\n0\t1\tr-b\n1\t2\tb-r\n2\t0\tr-b\n")
+    assert "column '3' ('b-r', 'r-b') may give the ends' kinds" in repr(read(edges))
+    with pytest.raises(ValueError, match=r"(?s)no id in common.*the ends' kinds"):
+        read(edges, file("b0\t1\nb1\t1\nb2\t0\nb3\t0\n", "labels.txt"))
 
 
 def test_row_numbers_that_are_off_by_one_are_no_ids():

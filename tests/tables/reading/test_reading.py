@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import random
 
 import pandas as pd
 import pytest
@@ -60,7 +61,8 @@ SAVED = {
     "code fence": f"```csv\n{EDGES}```\n",
     "commented-out row": EDGES + "#1,007,9\n",
     "title": "Who helps whom,,\n,,\n" + EDGES,
-    "title as wide as the table": "Who helps whom\n" + EDGES.replace(",", " "),
+    "title in two cells": "Source:,a survey\n" + EDGES,
+    "title over spaces": "Helpers\n" + EDGES.replace(",", " "),
     "title, no header": "Who helps whom\n\n" + BODY,
     "empty rows": "\n" + EDGES.replace("\n", "\n\n,,\n"),
     "stray spaces": EDGES.replace(",", " ,\xa0"),
@@ -170,7 +172,10 @@ def test_a_formula_without_a_result_is_refused(file):
         ("#python,#ai\n#ai,#maths\n", ("#ai", "#maths", "#python")),
         ("#ai,ann\ncy,ann\n#ai,cy\n", ("#ai", "ann", "cy")),
         (",0,1\n0,a,b\n1,b,c\n", ("a", "b", "c")),
-        ("a -> b\nb -> c\n", ("a", "b", "c")),
+        ("source,target\na,b\nTotal,a\n", ("Total", "a", "b")),
+        ("from,to,weight\na,b,1\nb,c,2\nTotal,a,3\n", ("Total", "a", "b", "c")),
+        ("from,to,weight\na,b,1\nTotal,Sum,5\n", ("Sum", "Total", "a", "b")),
+        ("n1,n2\nn3,n4\n", ("n1", "n2", "n3", "n4")),
         ("trip_id,from_stop,to_stop\n7,a,b\n", ("a", "b")),
         ("year,origin,destination\n1999,a,b\n", ("a", "b")),
         ("edge_id,user,friend\n1,a,b\n2,a,c\n", ("a", "b", "c")),
@@ -188,7 +193,7 @@ def test_ids_are_text(file, text, nodes):
     assert read(file(text)).graph.nodes == nodes
 
 
-@pytest.mark.parametrize("length", [7, 8, 14, 15, 16, 38, 39, 40, 100])
+@pytest.mark.parametrize("length", [7, 8, 15, 16, 21, 22, 23, 24, 100])
 def test_long_ids_are_told_apart_by_either_end(file, length):
     ids = [
         "a" + "x" * length,
@@ -198,6 +203,19 @@ def test_long_ids_are_told_apart_by_either_end(file, length):
     ]
     text = "source,target\n" + "".join(f"{node},1\n" for node in ids)
     assert set(read(file(text)).graph.nodes) == {"1", *ids}
+
+
+@pytest.mark.parametrize("separator", ", \t")
+def test_the_fast_way_to_cells_agrees_with_the_csv_module(file, separator):
+    """A pair of quotes anywhere takes the file the other way."""
+    draw = random.Random(0).choice
+    ids = ["a", "NA", "nan", "007", "7", "é", "张三", "x" * 8, "x" * 9, "x" * 16 + "y"]
+    rows = [[draw(ids), draw(ids), *["z"] * draw([0, 1])] for _ in range(60)]
+    text = "\n".join(separator.join(row) + draw(["", "\n"]) for row in rows)
+    head = separator.join(["from", "to", "note"]) + "\n"
+    fast, slow = (read(file(h + text)) for h in (head, head.replace("to", '"to"')))
+    assert edges_of(fast) == edges_of(slow) == {tuple(sorted(r[:2])): 1 for r in rows}
+    assert fast.counts == slow.counts
 
 
 def test_an_unlabelled_first_node_is_no_title(file):
@@ -239,8 +257,10 @@ def test_an_ambiguous_file_names_its_flag(file, content, flag, option, expected)
         ("u,v,w\n1,2,3\n2,3,lots\n", "line 3, column 'w': 'lots' is not a finite"),
         ("u,v,w\n1,2,inf\n", "line 2, column 'w': 'inf' is not a finite"),
         ("u,v,w\n1,2,3\n2,3,\n", "line 3, column 'w': the weight is missing"),
-        ("0,1,1,0\n1,0,0,1\n1,0,0,0\n0,1,0,0\n", "adjacency matrix"),
-        (",a,b\na,,x\nb,x,\n", "adjacency matrix"),
+        ("| from | to |\n|---|---|\n| a | b |\n", "Markdown"),
+        ('node,friends\n1,"2,3"\n2,"1,3"\n3,1\n', "look like lists"),
+        ("source,target\nal,bo;cy\nbo,al\n", "look like lists"),
+        ("0.25,1.5\n0.75,2.5\n", "look like fractions"),
         ("0,1,2,3,4\n1,2,3,4,0\n", "one edge per column"),
         ("%%MatrixMarket matrix\n3 3 1\n2 1 0.5\n", "Matrix Market"),
         ("<!DOCTYPE html>\n<html></html>", "looks like HTML"),
@@ -264,6 +284,7 @@ def test_size_limits_hold_for_packed_files_too(file, monkeypatch):
         with pytest.raises(ValueError, match="which is the limit"):
             read(file(content))
     monkeypatch.setattr("gnnbook.tables.reading.table.MOST_CELLS", 100)
+    monkeypatch.setattr("gnnbook.tables.reading.delimited.Rows", None)  # never built
     with pytest.raises(ValueError, match="but the limits are"):
         read(file("1,2\n" * 60))
 
