@@ -11,7 +11,7 @@ import pytest
 os.environ["TQDM_DISABLE"] = "1"  # a slow machine would show progress bars
 
 DOWNLOADED = ("cora", "citeseer", "wisconsin", "mutag", "minesweeper")
-DOWNLOADED += ("lipophilicity", "king_county", "lastfm")
+DOWNLOADED += ("lipophilicity", "king_county", "lastfm", "twitch")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

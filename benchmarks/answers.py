@@ -19,6 +19,7 @@ import gnnbook
 from gnnbook.datasets.download import read_files
 
 TOP, HIDDEN = 100, 0.1
+RIVALS = ["linear", "mlp", "propagation"]
 
 
 def command(*arguments: object) -> tuple[dict[str, Any], float]:
@@ -59,21 +60,23 @@ def print_training(folder: Path, scratch: Path) -> None:
         ("chameleon", tables("chameleon", "traffic"), "target", ["log_r2", "mae"]),
         ("LastFM", tables("lastfm", "labels"), 2, ["accuracy"]),
     ]
-    print("| Data | Score | GCN | MLP | Label propagation | One answer | Time |")
+    print("| Data | Score | Network | Linear | MLP | Propagation | One answer | Time |")
     for name, (edges, nodes), label, metrics in tasks:
         flags = ["--edges", edges, "--nodes", nodes, "--label", label]
         report, seconds = command("train", *flags, "--out", scratch / "out")
-        rivals = report["baselines"]
+        network, rivals = report["network"], report["baselines"]
         constant = rivals.get("median", rivals["trivial"])
         for metric in metrics:
             style = {"accuracy": ".1%", "mae": ",.0f"}.get(metric, ".3f")
             scores = (
                 format(method[f"test_{metric}"]["mean"], style)
-                for method in (report, rivals["mlp"], rivals["propagation"], constant)
+                for method in (network, *map(rivals.get, RIVALS), constant)
             )
             print(f"| {name} | {metric} | {' | '.join(scores)} | {seconds:.0f} s |")
-        saved = report[f"test_{metric}"]["runs"][report["settings"]["seed"]]
-        print(f"    {report['settings']['design']}; the saved run: {saved:{style}}")
+        verdicts = report["graph_helps"], report["network_helps"]
+        print(
+            f"    {network['settings']['design']}; {verdicts}; kept {report['model']}"
+        )
 
 
 def counted_hits(rest: nx.Graph, hidden: set[frozenset[int]]) -> list[int]:
@@ -112,10 +115,27 @@ def print_links(folder: Path, scratch: Path) -> None:
         print(f"| {' | '.join(map(str, cells))} | {seconds:.0f} s |")
 
 
+def print_communities(folder: Path) -> None:
+    print("\n| Graph | Modularity | Louvain, five seeds | Parts | Connected | Time |")
+    for name in ("chameleon", "LastFM", "Twitch"):
+        path = folder / f"{name.lower()}_edges.csv"
+        graph = gnnbook.read(path).graph.to_networkx()
+        graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+        report, seconds = command("communities", "--edges", path)
+        parts = pd.DataFrame(report["rows"]).groupby("part")["id"].agg(set)
+        found = [nx.community.louvain_communities(graph, seed=n) for n in range(5)]
+        ours, *theirs = (nx.community.modularity(graph, p) for p in [parts, *found])
+        whole = sum(nx.is_connected(graph.subgraph(part)) for part in parts)
+        spread = f"{min(theirs):.3f}–{max(theirs):.3f}"
+        cells = [name, f"{ours:.3f}", spread, len(parts), whole, f"{seconds:.0f} s"]
+        print(f"| {' | '.join(map(str, cells))} |")
+
+
 def main(folder: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         print_training(Path(folder), Path(scratch))
         print_links(Path(folder), Path(scratch))
+    print_communities(Path(folder))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from gnnbook.datasets.builtin import karate_club, six_nodes
 from gnnbook.datasets.generated import community_graph
 from gnnbook.datasets.molecules import from_smiles, lipophilicity, mutag
 from gnnbook.datasets.published import citeseer, cora, minesweeper, wisconsin
-from gnnbook.datasets.records import king_county, lastfm
+from gnnbook.datasets.records import king_county, lastfm, twitch
 from gnnbook.datasets.tu import read_tu
 from gnnbook.extensions.appnp import APPNP
 from gnnbook.extensions.batching import Batch, GraphClassifier, collate, readout
@@ -109,6 +109,7 @@ __all__ = [
     "train_graphs",
     "train_links",
     "train_recipe",
+    "twitch",
     "wisconsin",
 ]
 

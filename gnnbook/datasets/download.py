@@ -25,7 +25,12 @@ def sources(dataset: str) -> list[Source]:
 
 
 def read_files(dataset: str, without: str | None = None) -> dict[str, bytes]:
-    """The contents of a data set's files by name. All have passed their checksum."""
+    """The contents of a data set's files by name."""
+    return {path.name: path.read_bytes() for path in fetch(dataset, without)}
+
+
+def fetch(dataset: str, without: str | None = None) -> list[Path]:
+    """A data set's files. All have passed their checksum."""
     # Slow to import. In a notebook, it also warns of a progress bar that we do not use.
     with warnings.catch_warnings(action="ignore", category=TqdmWarning):
         import pooch
@@ -47,12 +52,11 @@ def read_files(dataset: str, without: str | None = None) -> dict[str, bytes]:
         hooks = {"response": lambda answer, **_: None if answer.ok else answer.close()}
         pooch.HTTPDownloader(timeout=_TIMEOUT, hooks=hooks)(url, draft, store)
 
-    contents, log = {}, pooch.get_logger()
+    paths, log = [], pooch.get_logger()
     log.disabled, was_disabled = True, log.disabled
     try:
         for source in tqdm(wanted, dataset, unit="file", leave=False, delay=1):
-            path = Path(store.fetch(source.file, downloader=download))
-            contents[path.name] = path.read_bytes()
+            paths.append(Path(store.fetch(source.file, downloader=download)))
     except (OSError, ValueError) as error:
         missing = [s for s in wanted if s == source or not (folder / s.file).exists()]
         lines = [
@@ -65,7 +69,7 @@ def read_files(dataset: str, without: str | None = None) -> dict[str, bytes]:
         raise OSError("\n".join(lines)) from None
     finally:
         log.disabled = was_disabled
-    return contents
+    return paths
 
 
 def _cause(error: Exception, store: Any, file: str) -> str:

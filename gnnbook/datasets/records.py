@@ -1,13 +1,14 @@
-"""Public records that are no graph yet: sales of houses, and who listens to whom."""
+"""Public records that are no graph yet: houses, listeners and streamers."""
 
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gnnbook.datasets.download import read_files
+from gnnbook.datasets.download import fetch, read_files
 
 _FACTS = (
     "bedrooms bathrooms sqft_living sqft_lot floors waterfront view condition grade "
@@ -50,3 +51,14 @@ def lastfm() -> tuple[Tensor, Tensor]:
         for name in ("data1.txt", "test1.txt")
     )
     return train.T - 1, test.T - 1
+
+
+def twitch() -> tuple[Path, Path]:
+    """Twitch: 1,912 people who stream in Portuguese, and their 31,299 friendships.
+
+    Returns:
+        The paths of two CSV files as they were published, for :func:`read`: the edges,
+        and the nodes. The edges refer to the nodes' column ``new_id``.
+    """
+    edges, nodes = fetch("twitch")
+    return edges, nodes

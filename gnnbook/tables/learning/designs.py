@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from gnnbook.extensions import baselines
 from gnnbook.extensions.appnp import spread
 from gnnbook.extensions.deep import DeepNetwork, MakeLayer
 from gnnbook.extensions.spectral import ChebLayer
 from gnnbook.graph import Graph
 from gnnbook.layers import GATLayer, GCNLayer
 from gnnbook.models import GAT, GCN, MLP, LinearLayer, Stack
-from gnnbook.tables.learning import baselines
 from gnnbook.tables.phrases import counted
 
 _HEADS = 4

@@ -215,11 +215,11 @@ def _predictor(read: Contents, problem: Problem, trial: Trial) -> Predictor:
     by_identity = trial.design.reads_identity(bool(problem.encodings))
     weightless = {} if trial.design.kind in saving.USE_WEIGHTS else {"weight": None}
     lifts = {"lifts": trial.lifts.tolist()} if trial.lifts.any() else {}
+    decided = {*read.decided, "edges_decimal", "nodes_decimal"}  # by column instead
     return Predictor(
         trial.model.cpu(),
         trial.design,
-        # The columns are among what was decided, by name even if a flag gave a place.
-        {k: v for k, v in asdict(read.options).items() if k not in read.decided},
+        {k: v for k, v in asdict(read.options).items() if k not in decided},
         saving.is_weighted(read),
         [] if by_identity else problem.encodings,
         read.keys if by_identity else None,

@@ -58,19 +58,20 @@ def with_header(sheet: Table, others: Container[str]) -> Table:
     if named and _is_count(sheet, sample, start):
         start, named = start + 1, False
     sheet.skip(rows.lines[:start], "title")
-    titles = _over_columns(sample, form.role) if named else []
+    titles = _over_columns(sample, form) if named else []
     body = as_grid(sheet, "category" if form.role == "edges" else object)
     found = f"header on {sheet.unit} {body.index[0]}" if named else "no header"
-    titles += [""] * (body.shape[1] - len(titles))
+    own, titles = len(titles), titles + [""] * (body.shape[1] - len(titles))
     if named:  # files that were pasted together repeat their header
         body = body[np.any([body[i] != t for i, t in body.iloc[0].items()], axis=0)]
         sheet.skipped["repeated header"] += len(rows.lines) - 1 - len(body)
     used = [i for i, title in enumerate(titles) if title or (body[i] != "").any()]
-    if named and not titles[used[-1]]:
+    if named and used[-1] >= own:
         raise ValueError(
             f"{sheet.name}, {sheet.unit} {(body[used[-1]] != '').idxmax()} has more "
-            "cells than the table has columns. Put quotes around text that holds the "
-            f"separator, or correct {form.flag('separator')} or {form.flag('header')}."
+            "cells than the header. Name every column, and quote text that holds the "
+            f"separator. If each row starts with its name, pass {form.flag('header')} "
+            f"{rows.lines[0]}."
         )
     chosen = [titles[i] if named else str(n) for n, i in enumerate(used, start=1)]
     body = body[used].set_axis(distinct_names(chosen), axis=1)
@@ -102,7 +103,7 @@ def _find_start(sheet: Table, others: Container[str]) -> tuple[int, bool]:
         verdict = _mostly(others.__contains__, ids) or form.named
     ways = {f"{flag} {lines[n]}": "it holds the columns' names"}
     if _is_count(sheet, rows[n:], n):
-        ways, verdict = dict.fromkeys(ways, "it counts the nodes and edges"), None
+        ways, verdict = dict.fromkeys(ways, "it gives the sizes"), None
     # A title can be as wide as the table. Then another header follows it.
     for k in [k for k in range(n + 1, len(rows)) if counts[k] > 1][:1]:
         if rows[k] != rows[n] and not any(map(cells.is_number, rows[k])) and judge(k):
@@ -115,7 +116,7 @@ def _find_start(sheet: Table, others: Container[str]) -> tuple[int, bool]:
 
 def _is_header(sheet: Table, rows: Sample, others: Container[str], n: int) -> Any:
     """True for names, False for data, and None if both readings remain."""
-    of_edges, row = sheet.form.role == "edges", _over_columns(rows[n:], sheet.form.role)
+    of_edges, row = sheet.form.role == "edges", _over_columns(rows[n:], sheet.form)
     below, ids = [r for r in rows[n:] if r != rows[n]], filled(row)[: 1 + of_edges]
     known = all(cells.key_of(cell) in others for cell in ids)
     corner = not rows[n][0] and all(row[1:]) and below and all(r[0] for r in below)
@@ -137,6 +138,8 @@ def _looks_like_names(row: list[str], below: Sample, of_edges: bool) -> bool | N
     if any(_mostly(numeric, under) for _, under in words):
         return True
     alike = (_DIGITS.sub("0", w) == _DIGITS.sub("0", c) for w, u in words for c in u)
+    if row == list(map(str, range(len(row)))) and below:
+        return None  # as pandas names its columns
     if any(alike) or cells.is_number(filled(row)[0]) or not below:  # n17 is like n4
         return False
     if names.are_usual(row):
@@ -144,23 +147,26 @@ def _looks_like_names(row: list[str], below: Sample, of_edges: bool) -> bool | N
     return False if of_edges and any(map(cells.is_number, row)) else None
 
 
-def _over_columns(rows: Sample, role: str) -> list[str]:
+def _over_columns(rows: Sample, form: Any) -> list[str]:
     """The first row, moved along if it lacks the cell over the rows' names, as in R."""
     row, *below = rows
     if len(row) < 2 or {len(other) for other in below} != {len(row) + 1}:
         return row
-    first, second, *_ = (set(column) for column in zip(*below, strict=True))
-    keyed = role == "edges" or names.means("id", row[0])  # so no row's name is its id
-    numbered = all(map(str.isdecimal, first)) or not keyed
-    distinct = len(second if keyed and role == "nodes" else first) == len(below)
-    return ["", *row] if numbered and distinct and len(first) == len(below) else row
+    first, second, third, *_ = (set(column) for column in zip(*below, strict=True))
+    numbered = all(map(str.isdecimal, first))
+    if form.role == "edges":  # or are the first two the ends, and the last unnamed?
+        fits = numbered and len(first & second) < 1.5 * len(second & third) + 1
+    else:
+        fits = not names.means("id", row[0]) or (numbered and len(second) == len(below))
+    return [""] * (bool(fits or form.header) and len(first) == len(below)) + row
 
 
 def _is_count(sheet: Table, rows: Sample, n: int) -> bool:
-    """Some lists of edges start with the numbers of nodes and of edges."""
-    row, ids = rows[0], {cell for other in rows[1:] for cell in other[:2]}
-    fits = "".join(row).isdecimal() and str(len(sheet.rows.lines[n:]) - 1) in row[1:]
-    return fits and int(row[0] or 0) >= len(ids) > 0 and sheet.form.role == "edges"
+    """Some files start with their sizes, such as the numbers of nodes and edges."""
+    width = 1 + (sheet.form.role == "edges")
+    row, ids = rows[0], {cell for other in rows[1:] for cell in other[:width]}
+    fits = "".join(row).isdecimal() and str(len(sheet.rows.lines[n:]) - 1) in row
+    return fits and int(row[0] or 0) >= len(ids) > 0
 
 
 def _mostly(test: Any, values: list[str]) -> bool:

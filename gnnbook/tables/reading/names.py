@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 _THING = "node|vertex|user|person|member|paper|item|actor|character|gene|protein|name"
-_SOURCES = "source|src|from|origin|start|sender|init|起始|起|始|源|发送"
+_SOURCES = "source|src|from|origin|orig|start|sender|init|起始|起|始|源|发送"
 _TARGETS = "target|tgt|dst|dest|destination|to|end|receiver|recipient|term"
 _TARGETS += "|目标|终止|终|目的|接收"
 _PARTNERS = {_SOURCES: _TARGETS, "(?<=.)1$": "2", "(?<=.)a$": "b", "^u$": "v"}
@@ -15,6 +15,7 @@ _END = rf"({_THING}|id)?({{}})({_THING}|节点|点|者)?(id|编号)?"
 _ROLES = {
     "source": _END.format(_SOURCES),
     "target": _END.format(_TARGETS),
+    "thing": _THING,
     "weight": r"(edge)?weights?|w|strength|边?权重|权值",
     "id": r"(node|vertex)?id|node|vertex|(节点)?(id|编号)|节点",
     "name": rf"({_THING}|full|first|last)?name|title|label|lable|(节点)?名称|姓名|名字",
@@ -70,6 +71,6 @@ def is_header(row: Sequence[str], role: str) -> bool:
 
 
 def are_usual(row: Sequence[str]) -> bool:
-    roles = ("source", "target", "id", "name", "label")
+    roles = ("source", "target", "id", "name", "label", "thing")
     usual = any(ends_like_an_id(n) or means(r, n) for n in row for r in roles)
     return usual or bool(pairs(row))

@@ -139,7 +139,9 @@ def read_as(edges: Any, nodes: Any, flags: ReadOptions, earlier: Any) -> Network
     tables = list(filter(None, [edges, nodes]))
     counts["skipped"] = sum(table.skipped.total() for table in tables)
     # The marks of the nodes' columns are filled in as learning reads those.
-    decided |= {t.form.role: {"named": t.named, "marks": t.marks} for t in tables}
+    for t in tables:
+        found = {"named": t.named, "marks": t.marks, "earlier_separator": t.separator}
+        decided[t.form.role] = found
     nodes = nodes and _aligned(nodes, listed, index, nulls - {""})
     second = kinds.by_attribute(nodes, pairs, required=two and not tags)
     second = index.str.startswith(tags[1]) if tags else second
@@ -169,6 +171,8 @@ def _describe_edges(edges: Table, ends: roles.Pair, weight: Any, directed: bool)
 def _ids(table: Table, columns: Any, required: bool = True) -> tuple[Array, Array]:
     """The distinct ids, and a row for each column with the places of its own."""
     parts = [table.frame[name] for name in columns]
+    if any(p.dtype.kind == "f" and np.spacing(p.abs().max()) > 1 for p in parts):
+        raise ValueError(f"{table.name}: as floats, its ids lose digits. Use text.")
     if parts[0].dtype == "category":
         codes, used = pd.factorize(np.concatenate([part.cat.codes for part in parts]))
         texts = parts[0].cat.categories.to_numpy(object)[used]

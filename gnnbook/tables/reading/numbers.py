@@ -44,16 +44,21 @@ def _decimal_mark(table: Table, column: str, texts: Array, lists: bool) -> str |
             ways = {f"{flag} comma": "it is 1 number", f"{flag} point": "it is a list"}
             raise table.stop(cause, ways)
     # The flag is for the whole file, so it cannot make 0.5 anything but a half.
-    if mark := own if own == "point" else form.decimal or own or form.marks.get(column):
+    if mark := own if own == "point" else form.decimal or own:
         return mark
     if not (unclear := next(filter(cells.is_ambiguous, texts), "")):
         return None
-    if "," in unclear and separator in (",", ";"):
-        return "point" if separator == "," else "comma"  # hence the ;
     # A program may write 1.022, but hardly with a unit, or beside a plain 985.
     shown = any(re.fullmatch(r"-?[1-9]\d\d", t) or cells.bare(t) != t for t in texts)
-    if "." in unclear and separator in (",", " ", "") and not shown:
-        return "point"
+    usual = "point" if separator in (",", " ", "") and not shown else None
+    usual = {",": "point", ";": "comma"}.get(separator) if "," in unclear else usual
+    saved = form.marks.get(column)  # which may not hold for another kind of file
+    if saved and (
+        form.earlier_separator in (None, separator) or usual in (None, saved)
+    ):
+        return saved
+    if usual and not saved:
+        return usual
     readings = {m: cells.number_of(unclear, m, 1) for m in ("point", "comma")}
     ways = {f"{flag} {mark}": f"it is {value:g}" for mark, value in readings.items()}
     raise table.stop(f"{unclear!r} in column {column!r} has two readings", ways)

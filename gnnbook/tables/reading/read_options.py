@@ -18,6 +18,7 @@ class Format(NamedTuple):
     # What a saved model remembers of its training's file:
     named: bool | None = None  # whether it had a header
     marks: Mapping[str, str] = {}  # each column's decimal mark
+    earlier_separator: str | None = None
     whole: float = 100  # how many percent make 1
 
     def flag(self, name: str) -> str:

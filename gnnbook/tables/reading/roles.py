@@ -106,34 +106,42 @@ def _require_one_reading(
     if (ways := neighbours.other_formats(edges)) or (edges.ragged and not edges.named):
         ways |= _readings(edges, pair)
         raise edges.stop("it may not have one edge per row", ways)
-    weights = names.having("weight", columns)
-    odd = {c: _odd(edges, c) for c in [*pair, *columns[:_MOST_CANDIDATES]]}
-    usable = [c for c in odd if odd[c] in ("", "relations") and c not in weights]
-    for end in reversed(pair):
-        rest = [c for c in columns if c in usable and c != end][:2]
-        if odd[end] and (end not in usable or (len(rest) == 2 and not by_name)):
-            shown = listing(dict.fromkeys(edges.keys(end, SAMPLE)))
-            cause = f"the end {end!r} holds {shown}, which look like {odd[end]}"
-            raise edges.stop(cause, _readings(edges, rest, pair))
-    usable = [c for c in columns if c in usable and not odd[c]]
-    if len(usable) < 3:
-        return
-    values = {c: set(edges.keys(c, _SAMPLED_ROWS)) for c in {*usable, *pair}}
+    odd = {c: _odd(edges, c) for c in [*columns[:_MOST_CANDIDATES], *pair]}
+    values = {c: set(edges.keys(c, _SAMPLED_ROWS)) for c in odd}
+    weights = names.having("weight", odd)
+    spare = [c for c in odd if odd[c] in ("", "relations") and c not in weights]
+    usable = [c for c in spare if not odd[c]]
+    sure = by_name and {*pair} == {*columns[:2]}
 
     def shared(two: Any) -> Array:  # as a share, and as a number
         both = len(values[two[0]] & values[two[1]])
         return np.array([both / len(values[two[0]] | values[two[1]]), both])
 
-    rival: Any = [c for c in usable if 2 * len(values[c] & ids) > len(values[c])]
-    if by_name:  # unless two columns that could be ends stand in front
-        rival, sure = usable[:2], names.plain(pair[0]) == "source"
-        fits = rival == columns[:2] and not ({*pair} & {*rival} or sure)
-    elif not (fits := len(rival) == 2 and not all(values[end] & ids for end in pair)):
-        rival = max(combinations(usable, 2), key=lambda two: shared(two)[0])
-        fits = bool((shared(rival) > (shared(pair) * [2, 1]).clip(0.25)).all())
-    if fits and not (by_name and names.means("id", rival[0])):
-        ways = _readings(edges, rival, pair)
-        raise edges.stop("two pairs of its columns could be the edges' ends", ways)
+    def doubt(end: str) -> str:
+        if odd[end] and (end not in spare or (len(spare) > 2 and not sure)):
+            return f"look like {odd[end]}"
+        keyed = names.plain(end).endswith(("id", "source", "target"))
+        if by_name or len(usable) < 3:  # as with start_year, after two other columns
+            late = by_name and len(usable) > 3 and {*pair}.isdisjoint(columns[:2])
+            amounts = late and not keyed and all(map(cells.is_number, values[end]))
+            return "may be amounts" * amounts
+        unique = len(values[end]) == len(edges.frame[:_SAMPLED_ROWS]) > 2
+        if unique and keyed and end == columns[0]:
+            return "may be the rows' own ids"
+        if not values[end] & ids and sum(bool(values[c] & ids) for c in usable) == 2:
+            return "are not among the nodes"
+        better = (shared(alike) > (shared(pair) * [2, 1]).clip(0.25)).all()
+        return "fit the other end badly" * bool(better and end not in alike)
+
+    alike = max(combinations(usable, 2), key=lambda two: shared(two)[0], default=pair)
+    for end in filter(doubt, reversed(pair)):
+        rest = [c for c in (usable if len(usable) > 2 else spare) if c != end][:2]
+        best = alike if shared(alike)[0] > 0.25 and end not in alike else rest
+        ways = _readings(edges, best, rest, pair)
+        if odd[end] == "lists" and edges.separator == "\t":
+            ways["--edges-separator space"] = "spaces separate the cells too"
+        shown = listing(dict.fromkeys(edges.keys(end, SAMPLE)))
+        raise edges.stop(f"the end {end!r} holds {shown}, which {doubt(end)}", ways)
 
 
 def _odd(edges: Table, column: str) -> str:

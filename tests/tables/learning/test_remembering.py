@@ -103,6 +103,19 @@ def test_each_columns_decimal_mark_is_kept(saved, file, tmp_path):
         assert_frame_equal(predict(folder, RING, path)[same], expected[same])
 
 
+def test_a_saved_mark_is_not_forced_on_another_kind_of_file(saved, file):
+    weighted = RING.assign(weight=1.001 + SHARES / 100)
+
+    def written(**how):
+        return file(weighted.to_csv(index=False, float_format="%.3f", **how))
+
+    folder, expected = saved(written(), NODES)
+    later = written(sep=";", decimal=",")
+    with pytest.raises(ValueError, match="--edges-decimal comma"):
+        predict(folder, later, NODES)
+    assert_frame_equal(predict(folder, later, NODES, edges_decimal="comma"), expected)
+
+
 def test_a_workbooks_numbers_need_no_decimal_mark(tmp_path):
     NODES.assign(share=1.125).to_excel(tmp_path / "nodes.xlsx", index=False)
     network = read(RING, tmp_path / "nodes.xlsx", nodes_decimal="comma")

@@ -173,6 +173,13 @@ def test_python_objects_keep_their_ids():
     assert grid.graph.nodes == ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
+def test_ids_too_long_for_floats_are_refused():
+    edges = pd.DataFrame({"from": [2**60, 2**60 + 1], "to": [1.0, 2.0]})
+    assert read(edges).counts["nodes"] == 4
+    with pytest.raises(ValueError, match="its ids lose digits"):
+        read(edges.astype(float))
+
+
 def test_a_pyg_data_object():
     data = Data(
         torch.tensor([[0.5], [1.5], [2.5]]),

@@ -72,6 +72,7 @@ SAVED = {
     "1.0": EDGES.replace("NA,1,", "NA,1.0,"),
     "decomposed letter": EDGES.replace("ë", "e\u0308", 1),
     "totals": EDGES + "Total,,6.75\n",
+    "an unnamed last column": EDGES.replace("\n", ",x\n").replace("t,x", "t,"),
     "pasted twice": EDGES + EDGES,
     "columns turned": "\n".join(",".join(r.split(",")[::-1]) for r in EDGES.split()),
     "xlsx": workbook(Sheet1=[], Sheet2=[["Title", "", ""], [""] * 3, HEADER, *ROWS]),
@@ -148,6 +149,13 @@ def test_every_line_is_accounted_for(file, text, edges, skipped):
     )
     header = "no header" not in repr(network)
     assert edges + counts["duplicates"] + counts["skipped"] + header == text.count("\n")
+
+
+def test_rows_numbers_that_could_be_ids_need_the_flag(file):
+    path = file("user film\n1 2 10\n2 3 11\n3 1 12\n")
+    with pytest.raises(ValueError, match="starts with its name, pass --edges-header 1"):
+        read(path)
+    assert read(path, edges_header=1).counts["nodes"] == 6
 
 
 def test_the_comment_mark_can_be_named(file):
@@ -252,6 +260,7 @@ def test_an_ambiguous_file_names_its_flag(file, content, flag, option, expected)
         ("1\n2\n3\n", "only one column"),
         ("source,target\n1,2\n\n3,\n", "line 4, column 'target': the id is missing"),
         ("source,target\n1,2\n3,4,5\n", "line 3 has more cells"),
+        ("source,target\n1,2,7\n2,3,9\n3,4,8\n", "line 2 has more cells"),
         ("# a\nsource,target\n" + "1,2\n" * 900 + "3,4,5\n", "line 903 has more cells"),
         ('source,target\n1,2\n"3,4\n5,6\n', "line 3: a quotation mark"),
         ("u,v,w\n1,2,3\n2,3,lots\n", "line 3, column 'w': 'lots' is not a finite"),

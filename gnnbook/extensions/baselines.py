@@ -1,4 +1,4 @@
-"""The baselines that read the edges, but are no networks."""
+"""Chapter 19's baselines that read the edges, but are no networks."""
 
 from collections.abc import Callable
 
