@@ -55,7 +55,7 @@ def print_training(folder: Path, scratch: Path) -> None:
     tasks = [
         ("Minesweeper", minesweeper_tables(scratch), "label", ["auc"]),
         ("Wisconsin", wisconsin_tables(scratch), "label", ["accuracy"]),
-        ("Twitch, partner", twitch, "partner", ["auc", "accuracy"]),
+        ("Twitch, partner", twitch, "partner", ["auc"]),
         ("Twitch, views", twitch, "views", ["log_r2", "mae"]),
         ("chameleon", tables("chameleon", "traffic"), "target", ["log_r2", "mae"]),
         ("LastFM", tables("lastfm", "labels"), 2, ["accuracy"]),

@@ -106,7 +106,7 @@ def _find_start(sheet: Table, others: Container[str]) -> tuple[int, bool]:
         ways, verdict = dict.fromkeys(ways, "it gives the sizes"), None
     # A title can be as wide as the table. Then another header follows it.
     for k in [k for k in range(n + 1, len(rows)) if counts[k] > 1][:1]:
-        if rows[k] != rows[n] and not any(map(cells.is_number, rows[k])) and judge(k):
+        if rows[k] != rows[n] and all(map(cells.is_word, filled(rows[k]))) and judge(k):
             ways[f"{flag} {lines[k]}"] = f"it is a title, above {listing(rows[k])}"
     if verdict is None or len(ways) > 1:
         ways |= {f"{flag} 0": "it is data"} if not verdict else {}
