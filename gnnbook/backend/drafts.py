@@ -24,6 +24,8 @@ def replacing(path: Path) -> Iterator[Path]:
             shutil.rmtree(left, ignore_errors=True)
         private.mkdir(0o700, parents=True)
         yield draft
+        if not private.exists():
+            raise OSError("another program has been writing it too")
         for new in [*draft.glob("*"), draft] if draft.exists() else []:
             if (replaced := path.parent / new.relative_to(private)).exists():
                 shutil.copymode(replaced, new)

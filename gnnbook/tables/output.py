@@ -62,8 +62,8 @@ def require_own_folder(folder: Path, ours: set[str], is_ours: bool) -> None:
     if folder.resolve() == Path.cwd() or os.path.ismount(folder.resolve()):
         mend = "Name a new folder inside it."
         raise ValueError(f"--out cannot be the current folder or a mount point. {mend}")
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file. Name a new folder with --out.")
+    if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ValueError(f"{folder} is a file, or read-only. Name another --out.")
     present = {path.name for path in folder.glob("*")} - _LITTER
     if foreign := sorted(present - ours if is_ours else present):
         cause = f"{folder} holds other files ({listing(foreign)})"

@@ -95,3 +95,17 @@ def test_a_mount_point_is_refused_at_once(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="mount point"):
         output.require_own_folder(tmp_path, set(), False)
     output.require_own_folder(tmp_path / "inside", set(), False)
+
+
+def test_a_draft_that_another_writer_cleared_is_an_error(tmp_path):
+    with (
+        pytest.raises(OSError, match="another program"),
+        output.replacing(tmp_path / "t"),
+    ):
+        output.write_table(pd.DataFrame({"id": [1]}), tmp_path / "t")
+
+
+def test_a_read_only_folder_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
+    with pytest.raises(ValueError, match="read-only"):
+        output.require_own_folder(tmp_path, set(), False)

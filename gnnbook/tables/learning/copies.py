@@ -13,9 +13,11 @@ _FEWEST, _ALIKE = 10, 0.999
 
 def is_copy(nodes: Table, labels: Labels, seen: Array, name: str, kind: str) -> bool:
     """Judged where both are filled in, so that gaps hide nothing."""
-    keys = nodes.keys(name)
-    rows = seen & ~each(keys, cells.is_empty).astype(bool)
-    keys, y, label = keys[rows], labels.y[rows], each(labels.shown[rows], cells.key_of)
+    keys, label = nodes.keys(name), each(labels.shown, cells.key_of)
+    gaps = cells.UNKNOWN - {key.lower() for key in set(label[seen])}
+    rows = seen & ~each(keys, lambda key: key.lower() in gaps).astype(bool)
+    rows = rows if len(set(keys[rows])) > 1 else seen  # as in a column of yes or empty
+    keys, y, label = keys[rows], labels.y[rows], label[rows]
     if len(keys) < min(_FEWEST, seen.sum()) or len(values := set(keys)) < 2:
         return False
     pairs = set(zip(keys, label, strict=True))

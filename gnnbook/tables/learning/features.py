@@ -9,6 +9,7 @@ per number and say whether to ``flag`` empty cells; "category" and "tags" list
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ Findings = dict[str, Counter[str]]  # how many cells of each column
 
 MOST_VALUES = 250_000_000
 _LEAST_SPREAD = 0.1  # or on a grid, the few nodes at the border would be huge
+_quartiles = partial(np.quantile, q=[0, 0.25, 0.75, 1], axis=0)
 _NOUNS = {"number": "numbers", "vector": "packed numbers"}
 _NOUNS |= {"category": "categories", "tags": "tags"}
 
@@ -90,7 +92,7 @@ def encode(nodes: Table, encodings: list[Encoding], notes: list[str]) -> Tensor:
     blocks = [(_scaled if "fill" in e else _marks)(nodes, e, found) for e in encodings]
     if gaps := +found["gaps"]:
         where = f"{counted(gaps.total(), 'empty cell')} in {listing(gaps, 8)}"
-        notes.append(f"{where}: a number counts as the mean, and a category as none.")
+        notes.append(f"{where}: taken as the mean, or as no category.")
     if unseen := +found["unseen"]:
         where = f"{counted(unseen.total(), 'value')} in {listing(unseen, 8)}"
         notes.append(f"{where} did not occur in training, and so count as none.")
@@ -179,10 +181,6 @@ def _standardized(column: str, kind: str, values: Array) -> Encoding:
         "flag": bool(np.isnan(values).any()),
         "quartiles": _quartiles(np.where(np.isnan(values), mean, values)).tolist(),
     }
-
-
-def _quartiles(values: Array) -> Array:
-    return np.quantile(values, [0, 0.25, 0.75, 1], axis=0)
 
 
 def _is_far(values: Array, quartiles: Any) -> bool:

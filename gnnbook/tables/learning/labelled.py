@@ -2,11 +2,11 @@
 
 import json
 import logging
-import os
 import warnings
 from copy import deepcopy
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,7 +79,7 @@ class Result:
         hidden = torch.tensor(self.embeddings.iloc[:, 1:].to_numpy())
         return picture.draw(self._problem, self._trial, hidden)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def save(self, folder: str | PathLike[str]) -> None:
         """Write the tables, the scores, the picture and the model into a folder.
 
         An earlier result in it is replaced as a whole. Any other file makes it refuse.
@@ -162,10 +162,7 @@ def learn(
 
 
 def predict(
-    model: Result | str | os.PathLike[str],
-    edges: Any,
-    nodes: Any = None,
-    **options: Any,
+    model: Result | str | PathLike[str], edges: Any, nodes: Any = None, **options: Any
 ) -> pd.DataFrame:
     """Predict for every node of a graph, which may have grown since training.
 

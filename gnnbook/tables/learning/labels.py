@@ -4,6 +4,7 @@ The labels of a given test set, which are not ``seen``, take no part in any deci
 """
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,13 +111,16 @@ def _one_column(
             f"{nodes.name}, column {column!r} holds {found} to learn from. Label some "
             "nodes of each kind, or name another column with --label."
         )
+    taught = replace(nodes, frame=nodes.frame[seen])
     if task is None:
-        other = numbers.parse(nodes, column, lists=True)[1]
-        words = {*keys[seen & other], *filter(cells.is_word, set(given))}
-        task = _guess_task(given, words, _are_seeds(keys))
+        other = keys[seen][numbers.parse(taught, column, lists=True)[1]]
+        words = {*other, *filter(cells.is_word, set(given))}
+        task = _guess_task(given, words, _are_seeds(keys[seen]))
     target: Target = {"task": task, "columns": [column]}
     if task == "regression":
-        y = numbers.required(nodes, column, "pass --missing or --task classification")
+        mend = "pass --missing or --task classification"
+        y = numbers.required(replace(nodes, marks={}), column, mend).copy()
+        y[seen] = numbers.required(taught, column, mend)  # by their own decimal mark
         if set(y[y < 0]) == {-1}:
             notes.append("If the label -1 means unknown, pass --missing=-1.")
         return Labels(target, y[:, None], y)
@@ -135,7 +139,7 @@ def _one_column(
     number = {name: n for n, name in enumerate([*classes, *unseen])}
     if task == "classification":
         y = each(keys, lambda key: number.get(key, -1)).astype(np.int64)
-        typed = np.array([*_typed(nodes, column, list(number)), None])
+        typed = np.array([*_typed(taught, column, list(number)), None])
         return Labels(target | {"classes": list(typed[: len(classes)])}, y, typed[y])
     y = np.zeros((len(keys), len(number)), np.float32)
     for row, key in enumerate(keys):
@@ -158,7 +162,7 @@ def _guess_task(given: Array, words: set[str], seeds: bool) -> str:
 
 
 def _doubts(classes: list[str], unseen: list[str]) -> list[str]:
-    vague = (c for c in classes if c.lower() in cells.NO_VALUE | {"-1", "unknown"})
+    vague = (name for name in classes if name.lower() in cells.UNKNOWN)
     doubts = [f"{c!r} is a class. For unknown, pass --missing={c}." for c in vague]
     spellings = Counter(name.casefold() for name in classes)
     if twins := [name for name in classes if spellings[name.casefold()] > 1]:

@@ -103,6 +103,7 @@ class Predictor:
         if stored["format"] < 3:  # one decimal mark for all columns, and 5% was 5
             nodes = {"whole": 1, "marks": dict.fromkeys(columns, stored["decimal"])}
             stored["decided"] = {"edges": {"whole": 1}, "nodes": nodes}
+            stored["decided"]["listed"] = [str(stored["reading"]["missing"])]
         design = Design(**stored["design"])
         model = design.build(stored["target"]["task"]).float().eval()
         model.load_state_dict(safetensors.torch.load(weights))

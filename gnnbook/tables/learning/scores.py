@@ -26,9 +26,9 @@ def lifts(problem: Problem, output: Tensor) -> Tensor:
     if not problem.rare or not problem.has("val"):
         return found
     y, untaught = problem.y[val], torch.from_numpy(problem.parts != "train")
-    first, second = output.topk(2).values.T * (y.ndim == 1)
+    first, second = output.topk(2).values.T  # a class must beat the best other one
     for c in problem.rare:
-        lead = output[:, c] - first.where(output[:, c] < first, second)
+        lead = output[:, c] - (y.ndim == 1) * first.where(output[:, c] < first, second)
         share, marks = problem.shares[c], y == c if y.ndim == 1 else y[:, c]
         # Where accuracy counts, a class that the model cannot find would only cost.
         auc = RANKING.score(torch.stack([0 * lead, lead], dim=1)[val], marks.long())

@@ -12,6 +12,7 @@ BLANKS = " \t\n\xa0\u3000\u200b\u202f\ufeff\x1a\0"
 YES, NO = {"1", "true", "yes", "y", "是"}, {"0", "false", "no", "n", "否"}
 NULLS = {"\\N", "NULL"}  # a database's, which unlike NA are nobody's id or class
 NO_VALUE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "?", "\\n"}
+UNKNOWN = NO_VALUE | {"-1", "unknown"}  # perhaps
 
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))[.,]00?")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I | re.A)

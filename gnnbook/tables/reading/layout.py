@@ -142,7 +142,9 @@ def _looks_like_names(row: list[str], below: Sample, of_edges: bool) -> bool | N
         return None  # as pandas names its columns
     if any(alike) or cells.is_number(filled(row)[0]) or not below:  # n17 is like n4
         return False
-    if names.are_usual(row):
+    roles = ("source", "target", "id", "name", "label", "thing")
+    usual = [names.having(role, row) for role in roles] + [names.pairs(row)]
+    if any(usual) or any(map(names.ends_like_an_id, row)):
         return True
     return False if of_edges and any(map(cells.is_number, row)) else None
 

@@ -68,9 +68,3 @@ def is_header(row: Sequence[str], role: str) -> bool:
         return means("id", next(filter(None, row), ""))
     ends = having("source", row) and having("target", row)
     return bool(ends) or len(having("id", row)) >= 2
-
-
-def are_usual(row: Sequence[str]) -> bool:
-    roles = ("source", "target", "id", "name", "label", "thing")
-    usual = any(ends_like_an_id(n) or means(r, n) for n in row for r in roles)
-    return usual or bool(pairs(row))

@@ -106,14 +106,17 @@ def read_as(edges: Any, nodes: Any, flags: ReadOptions, earlier: Any) -> Network
         _drop_total(nodes, [column], spellings)
         nodes = _one_row_per_id(nodes, column)
         listed = nodes.keys(column)
-    # With --missing 0 for the labels, a listed node 0 keeps its edges.
-    void = np.isin(known, list(nulls.difference(listed)))[codes].any(axis=0)
+    # With --missing 0 for the labels, a node 0 that is or was listed keeps its edges.
+    unlisted = nulls.difference(listed, earlier.get("listed", ()))
+    if (void := np.isin(known, list(unlisted))[codes].any(axis=0)).all():
+        raise ValueError(f"{edges.name} lists no edge that has both of its ends.")
     if skipped := int(void.sum()):
         edges.frame, edges.skipped["without an end"] = edges.frame[~void], skipped
         known, codes = _ids(edges, ends)
     weight = roles.edge_weight(edges, ends, flags, earlier)
     doubts = [] if two else kinds.warnings(edges, kind_names, known, codes)
     decided = {"source": ends[0], "target": ends[1], "weight": weight, "id": column}
+    decided["listed"] = sorted(nulls.intersection(listed))
 
     declared = [each(pd.Series(ids), cells.key_of) for ids in edges.declared]
     if tags and nodes:
@@ -142,7 +145,7 @@ def read_as(edges: Any, nodes: Any, flags: ReadOptions, earlier: Any) -> Network
     for t in tables:
         found = {"named": t.named, "marks": t.marks, "earlier_separator": t.separator}
         decided[t.form.role] = found
-    nodes = nodes and _aligned(nodes, listed, index, nulls - {""})
+    nodes = nodes and _aligned(nodes, column, index, nulls - {""})
     second = kinds.by_attribute(nodes, pairs, required=two and not tags)
     second = index.str.startswith(tags[1]) if tags else second
     contents = Contents(edges.name, graph, keys, nodes, second, flags, decided)
@@ -171,14 +174,11 @@ def _describe_edges(edges: Table, ends: roles.Pair, weight: Any, directed: bool)
 def _ids(table: Table, columns: Any, required: bool = True) -> tuple[Array, Array]:
     """The distinct ids, and a row for each column with the places of its own."""
     parts = [table.frame[name] for name in columns]
-    if any(p.dtype.kind == "f" and np.spacing(p.abs().max()) > 1 for p in parts):
+    floats = (part.dropna().abs() for part in parts if part.dtype.kind == "f")
+    if any((np.spacing(part) > 1).any() for part in floats):
         raise ValueError(f"{table.name}: as floats, its ids lose digits. Use text.")
-    if parts[0].dtype == "category":
-        codes, used = pd.factorize(np.concatenate([part.cat.codes for part in parts]))
-        texts = parts[0].cat.categories.to_numpy(object)[used]
-        keys = np.fromiter(map(cells.key_of, texts), object)
-    else:
-        keys, codes = factored(np.fromiter(chain(*parts), object), cells.key_of)
+    parts = [p if p.dtype == "category" else p.astype(object) for p in parts]
+    keys, codes = factored(pd.concat(parts, ignore_index=True), cells.key_of)
     codes = codes.reshape(len(columns), -1)
     for row, n in np.argwhere((keys == "")[codes].T)[:required]:
         mend = ", or pass --missing= to skip such rows" * (len(columns) > 1)
@@ -200,7 +200,7 @@ def _original_ids(keys: list[str], columns: list[tuple[Any, Any]]) -> tuple[Any,
 def _drop_total(table: Table, ids: Any, known: Any = ()) -> None:
     """A last row is a total only if its numbers are the sums of those above."""
     last = {name: "".join(map(cells.key_of, c[-1:])) for name, c in table.frame.items()}
-    if table.unit == "edge" or not names.having("total", list(last.values())[:3]):
+    if len(table.frame) < 2 or not names.having("total", list(last.values())[:3]):
         return
     elsewhere = {*known, *(key for name in ids for key in table.keys(name, -1))}
     amounts = [name for name in last if name not in ids and cells.is_number(last[name])]
@@ -249,9 +249,10 @@ def _compare_ids(
     return {"only_in_edges": len(only_edges), "only_in_nodes": len(only_nodes)}
 
 
-def _aligned(nodes: Table, listed: Array, index: pd.Index, nulls: Any) -> Table:
+def _aligned(nodes: Table, column: str, index: pd.Index, nulls: Any) -> Table:
     """One row per id. An id without a row gets empty cells."""
-    frame = nodes.frame.set_axis(pd.Index(listed, dtype=object))
+    frame = nodes.frame.drop(columns={nodes.added} - {column, ""})
+    frame = frame.set_axis(pd.Index(nodes.keys(column), dtype=object))
     lines = pd.Series(nodes.frame.index, frame.index).reindex(index, fill_value=0)
     frame = frame.reindex(index).set_axis(lines.to_numpy())
     for name in frame.columns:

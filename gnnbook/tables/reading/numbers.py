@@ -52,10 +52,8 @@ def _decimal_mark(table: Table, column: str, texts: Array, lists: bool) -> str |
     shown = any(re.fullmatch(r"-?[1-9]\d\d", t) or cells.bare(t) != t for t in texts)
     usual = "point" if separator in (",", " ", "") and not shown else None
     usual = {",": "point", ";": "comma"}.get(separator) if "," in unclear else usual
-    saved = form.marks.get(column)  # which may not hold for another kind of file
-    if saved and (
-        form.earlier_separator in (None, separator) or usual in (None, saved)
-    ):
+    saved, same = form.marks.get(column), form.earlier_separator in (None, separator)
+    if saved and (same or usual in (None, saved)):  # another kind of file may differ
         return saved
     if usual and not saved:
         return usual

@@ -40,7 +40,7 @@ def edge_ends(edges: Table, ids: set[str], flags: ReadOptions, earlier: Any) -> 
         other = [c for c in (*pair, *columns) if c not in (source, target)]
         return source or other[0], target or other[0]
     if all(saved := (earlier.get("source"), earlier.get("target"))):
-        if set(saved) <= set(edges.columns):
+        if set(saved) <= set(edges.columns) and edges.named == edges.form.named:
             return saved
         matters = len(columns) > 2 or flags.directed or flags.bipartite
         if matters and not names.is_header(pair, "edges"):
@@ -117,6 +117,8 @@ def _require_one_reading(
         both = len(values[two[0]] & values[two[1]])
         return np.array([both / len(values[two[0]] | values[two[1]]), both])
 
+    alike = max(combinations(usable, 2), key=lambda two: shared(two)[0], default=pair)
+
     def doubt(end: str) -> str:
         if odd[end] and (end not in spare or (len(spare) > 2 and not sure)):
             return f"look like {odd[end]}"
@@ -133,7 +135,6 @@ def _require_one_reading(
         better = (shared(alike) > (shared(pair) * [2, 1]).clip(0.25)).all()
         return "fit the other end badly" * bool(better and end not in alike)
 
-    alike = max(combinations(usable, 2), key=lambda two: shared(two)[0], default=pair)
     for end in filter(doubt, reversed(pair)):
         rest = [c for c in (usable if len(usable) > 2 else spare) if c != end][:2]
         best = alike if shared(alike)[0] > 0.25 and end not in alike else rest

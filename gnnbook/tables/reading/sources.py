@@ -28,6 +28,7 @@ def read_tables(edges: Any, nodes: Any, options: ReadOptions, earlier: Any) -> T
             edge_table.notes.append("its own node attributes are not used")
         table, inner = _read(nodes, node_form, options)
         node_table = inner or table
+    edge_table.form = edge_form
     edge_table = layout.with_header(edge_table, likely_ids(node_table))
     if node_table is None:
         return edge_table, None
@@ -103,13 +104,14 @@ def _by_library(data: bytes, kind: str, name: str, form: Any, directed: bool) ->
 
 def _from_frame(frame: pd.DataFrame, name: str, form: Format) -> Table:
     # The index may hold the ids, so it becomes the last column.
+    added = form.role == "nodes" and not any(frame.index.names)
     if form.role == "nodes" or any(frame.index.names):
         index = frame.index.set_names([None] * frame.index.nlevels).to_frame(False)
         index.columns = pd.Index([level or "index" for level in frame.index.names])
         frame = pd.concat([frame.reset_index(drop=True), index], axis=1)
     titles = layout.distinct_names([cells.text_of(title) for title in frame.columns])
     frame = frame.set_axis(titles, axis=1).reset_index(drop=True)
-    return Table(name, form, frame, unit="row")
+    return Table(name, form, frame, unit="row", added=titles[-1] * added)
 
 
 def _from_networkx(graph: nx.Graph, name: str, directed: bool, *notes: str) -> Tables:

@@ -79,6 +79,7 @@ class Table:
     skipped: Counter[str] = field(default_factory=Counter)  # lines, by reason
     separator: str = ""  # of a text file
     named: bool = True  # whether the columns' names are the user's
+    added: str = ""  # the column for a DataFrame's row numbers, which may be its ids
     ragged: bool = False  # whether its rows differ in length
     declared: tuple[Sequence[Any], Sequence[Any]] = (), ()  # ends, even without edges
     marks: dict[str, str] = field(default_factory=dict)  # the decimal ones, by column

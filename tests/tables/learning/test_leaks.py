@@ -34,6 +34,9 @@ def used(label, other, **options):
 COPIES = {
     "gaps": (KINDS, np.where(GAPS, "", KINDS)),
     "marked gaps": (KINDS, np.where(GAPS, "NA", KINDS)),
+    "a class called none": (np.where(MARKS["a"], "none", "sick"),) * 2,
+    "unknown in a gap": (KINDS, np.where(GAPS, "unknown", KINDS)),
+    "yes or empty": (np.where(MARKS["a"], "yes", "no"), np.where(MARKS["a"], "x", "")),
     "numbered": (KINDS, pd.factorize(KINDS)[0] + 1),
     "one class marked": (KINDS, KINDS == "q"),
     "cents": (PRICES, (100 * PRICES).round()),
@@ -72,6 +75,7 @@ CHANGES = {
     "numbered classes": (pd.factorize(KINDS)[0], [0.5, "word"]),
     "amounts": (NOISE[0], [1e9]),
     "skewed amounts": (PRICES, [0, -1]),
+    "amounts as text": ([f"{5 + v:.3f}" for v in NOISE[0]], ["1.234,5"]),
     "tags": (TAGS, ["a;new"]),
     "columns of marks": (MARKS, [0]),
 }

@@ -67,6 +67,20 @@ def test_a_column_that_is_gone_is_asked_for(saved, file, edges, nodes):
     assert succeeds(*renamed, *offered(*renamed)[0]) == expected
 
 
+def test_positions_are_not_taken_for_names(saved, file):
+    path = file(RING.assign(note="x").to_csv(index=False, header=False))
+    folder, _ = saved(path, NODES)
+    with pytest.raises(ValueError, match="lacks the model's ends"):
+        predict(folder, pd.read_csv(path, header=None), NODES)
+
+
+def test_a_node_that_is_named_like_a_missing_label_stays(saved):
+    ring = pd.DataFrame({"from": range(SIZE), "to": np.roll(range(SIZE), 1)})
+    nodes = pd.DataFrame({"id": range(SIZE), "label": SHARES % 3})
+    folder, expected = saved(ring, nodes, missing=0)
+    assert_frame_equal(predict(folder, ring), expected)
+
+
 def test_new_columns_get_no_role(saved):
     folder, expected = saved(RING, NODES.rename(columns={"id": "paper"}))
     nodes = NODES.rename(columns={"id": "paper"}).assign(id=IDS[::-1])

@@ -173,6 +173,21 @@ def test_python_objects_keep_their_ids():
     assert grid.graph.nodes == ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
+@pytest.mark.parametrize("kind", ["category", "string", {"from": "category"}])
+def test_any_dtype_of_the_ends(kind):
+    edges = pd.DataFrame({"from": [*"abc"], "to": [*"bcd"]}).astype(kind)
+    assert nx.utils.edges_equal(
+        read(edges).graph.to_networkx().edges, map(tuple, ["ab", "bc", "cd"])
+    )
+    with pytest.raises(ValueError, match="row 1, column 'to': the id is missing"):
+        read(edges.assign(to=edges["to"].where(edges["to"] != "c")))
+
+
+def test_a_dataframes_row_numbers_are_no_column():
+    edges = pd.DataFrame({"from": ["a"], "to": ["b"]})
+    assert list(read(edges, pd.DataFrame({"id": [*"ab"], "x": 1})).table) == ["x"]
+
+
 def test_ids_too_long_for_floats_are_refused():
     edges = pd.DataFrame({"from": [2**60, 2**60 + 1], "to": [1.0, 2.0]})
     assert read(edges).counts["nodes"] == 4
