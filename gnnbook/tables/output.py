@@ -79,10 +79,9 @@ def replacing(path: Path) -> Iterator[Path]:
         with drafts.replacing(path) as draft:
             yield draft
     except OSError as error:
-        raise OSError(
-            f"Cannot write {path}: {error.strerror or error}. Close any program that "
-            "has it open, or name another place with --out."
-        ) from None
+        cause = f"Cannot write {path}: {error.strerror or error}"
+        mend = "Close any program that has it open, or name another place with --out."
+        raise OSError(f"{cause}. {mend}") from None
 
 
 def _defused(value: object) -> object:

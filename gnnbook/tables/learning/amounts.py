@@ -35,10 +35,8 @@ def fit_scale(y: Array, parts: Array, scale: Any, notes: Any) -> tuple[Any, Arra
     train, found = parts == "train", {}
     seen = y[train | (parts == "val"), 0]
     if scale == "log" and seen.min() < 0:
-        raise ValueError(
-            f"--scale log needs labels of 0 or more, but one is {seen.min():g}. If "
-            "that means unknown, pass it to --missing."
-        )
+        cause = f"--scale log needs labels of 0 or more, but one is {seen.min():g}"
+        raise ValueError(f"{cause}. If that means unknown, pass it to --missing.")
     if scale == "log" or (not scale and seen.min() >= 0 and is_skewed(y[train, 0])):
         found = {"offset": offset_for(seen), "highest": float(y[train].max())}
         # A test label without a logarithm is scored as the smallest of the others.

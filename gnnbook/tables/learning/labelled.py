@@ -183,7 +183,7 @@ def predict(
     decided = {name: v for name, v in found.decided.items() if name not in options}
     network = read_as(edges, nodes, ReadOptions(**found.reading | options), decided)
     for name, value in found.reading.items():
-        if "_" in name and value is not None and name not in options:
+        if "_" in name and value is not None and name not in {*options, *decided}:
             _log.info(f"Read with --{name.replace('_', '-')} {value}, as in training.")
     table = found.predict(contents_of(network), notes := list[str]())
     _log.info(network)
@@ -212,7 +212,7 @@ def _predictor(read: Contents, problem: Problem, trial: Trial) -> Predictor:
     by_identity = trial.design.reads_identity(bool(problem.encodings))
     weightless = {} if trial.design.kind in saving.USE_WEIGHTS else {"weight": None}
     lifts = {"lifts": trial.lifts.tolist()} if trial.lifts.any() else {}
-    decided = {*read.decided, "edges_decimal", "nodes_decimal"}  # by column instead
+    decided = ["source", "target", "weight", "id", "edges_decimal", "nodes_decimal"]
     return Predictor(
         trial.model.cpu(),
         trial.design,

@@ -40,7 +40,5 @@ class LearnOptions(FeatureOptions):
         require_choice("--task", self.task, TASKS)
         require_choice("--scale", self.scale, ["log", "linear"])
         if not (self.val > 0 and self.test > 0 and self.val + self.test < 1):
-            raise ValueError(
-                "--val and --test must be shares above 0 that add up to less than 1, "
-                f"not {self.val:g} and {self.test:g}."
-            )
+            rule = "--val and --test must be shares above 0 that add up to less than 1"
+            raise ValueError(f"{rule}, not {self.val:g} and {self.test:g}.")

@@ -81,10 +81,9 @@ class Predictor:
             if stored["format"] <= FORMAT:
                 return cls._restore(stored, Path(folder, WEIGHTS).read_bytes())
         except (ValueError, LookupError, TypeError, RuntimeError) as error:
-            raise ValueError(
-                f"The model in {folder} is damaged ({error!r:.150}). Copy both of its "
-                "files again from the same run, or train again."
-            ) from None
+            cause = f"The model in {folder} is damaged ({error!r:.150})"
+            mend = "Copy both of its files again from the same run, or train again."
+            raise ValueError(f"{cause}. {mend}") from None
         cause = f"{described} has format {stored['format']!r}"
         raise ValueError(f"{cause}, but this gnnbook reads up to {FORMAT}. Upgrade it.")
 
@@ -151,10 +150,9 @@ def is_weighted(read: Contents) -> bool:
 
 def require_usable_weights(kind: str, read: Contents) -> None:
     for edge in (exact_weights(read.graph) < 0).nonzero()[: kind in USE_WEIGHTS]:
-        raise ValueError(
-            f"{read.name}: the edge {name_edge(read.graph, int(edge))} has a negative "
-            f"weight, which {kind} cannot normalize. Correct it, or pass --unweighted."
-        )
+        cause = f"the edge {name_edge(read.graph, int(edge))} has a negative weight"
+        mend = "Correct it, or pass --unweighted."
+        raise ValueError(f"{read.name}: {cause}, which {kind} cannot normalize. {mend}")
 
 
 def holds_a_model(folder: Path) -> bool:

@@ -57,8 +57,6 @@ def by_attribute(nodes: Table | None, pairs: Array, required: bool) -> Array | N
         if np.not_equal(*second[pairs]).all():
             return second
     if required:
-        raise ValueError(
-            "For a whole graph, --bipartite needs a node attribute 'bipartite' that is "
-            "0 at one end of each edge and 1 at the other."
-        )
+        need = "For a whole graph, --bipartite needs a node attribute 'bipartite'"
+        raise ValueError(f"{need} that is 0 at one end of each edge, 1 at the other.")
     return None

@@ -1,6 +1,7 @@
 """Where in a sheet the table starts, and whether its first row names the columns."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
@@ -19,6 +20,13 @@ from gnnbook.tables.reading.table import SAMPLE, SHOWN, Rows, Table, require_siz
 Sample = list[list[str]]
 
 _MOST_TITLES, _DIGITS = 20, re.compile(r"\d+")
+
+
+def checksums(rows: Rows, header: int) -> list[int]:
+    """Of the names on the header's line, or without a header, of the first id."""
+    lines = rows.lines[rows.lines == header] if header else rows.lines
+    row: list[str] = next(filter(None, (filled(rows[n]) for n in lines)), [])
+    return [zlib.crc32(cell.encode()) for cell in row[: None if header else 1]]
 
 
 def drop_blanks(sheet: Table) -> None:

@@ -48,10 +48,9 @@ def from_matrix(sheet: Table, bipartite: bool) -> Table:
     columns = columns or list(map(str, range(body.shape[1])))
     distinct = len(set(rows)), len(set(columns))
     if distinct != body.shape or (set(rows) != set(columns) and not bipartite):
-        raise ValueError(
-            f"{sheet.name}: the matrix's rows and columns do not list the same nodes, "
-            "once each. If they are two kinds of thing, pass --bipartite."
-        )
+        cause = "the matrix's rows and columns do not list the same nodes, once each"
+        mend = "If they are two kinds of thing, pass --bipartite."
+        raise ValueError(f"{sheet.name}: {cause}. {mend}")
     table = replace(sheet, frame=body.set_axis(columns, axis=1))
     values = np.stack([numbers.required(table, c, "empty it") for c in columns], axis=1)
     i, j = np.nan_to_num(values).nonzero()

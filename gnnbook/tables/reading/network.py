@@ -35,7 +35,7 @@ class Contents(NamedTuple):
     second: Array | None  # of two kinds of node, which are of the second
     options: ReadOptions
     # Plain data for a saved model: the columns of the "source", "target", "weight"
-    # and "id", and under "edges" and "nodes", what a `Format` remembers.
+    # and "id", and under "edges", "nodes" and their headers, what a `Format` remembers.
     decided: dict[str, Any]
 
 
@@ -144,7 +144,7 @@ def read_as(edges: Any, nodes: Any, flags: ReadOptions, earlier: Any) -> Network
     # The marks of the nodes' columns are filled in as learning reads those.
     for t in tables:
         found = {"named": t.named, "marks": t.marks, "earlier_separator": t.separator}
-        decided[t.form.role] = found
+        decided |= {t.form.role: found, f"{t.form.role}_header": t.first}
     nodes = nodes and _aligned(nodes, column, index, nulls - {""})
     second = kinds.by_attribute(nodes, pairs, required=two and not tags)
     second = index.str.startswith(tags[1]) if tags else second

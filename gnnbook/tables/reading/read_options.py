@@ -17,6 +17,7 @@ class Format(NamedTuple):
     comment: str | None = None
     # What a saved model remembers of its training's file:
     named: bool | None = None  # whether it had a header
+    first: list[int] | None = None  # the `layout.checksums` of its header flag's row
     marks: Mapping[str, str] = {}  # each column's decimal mark
     earlier_separator: str | None = None
     whole: float = 100  # how many percent make 1
@@ -78,7 +79,8 @@ class ReadOptions:
 
     def format_of(self, role: str, earlier: Any) -> Format:
         flags = (getattr(self, f"{role}_{name}") for name in Format._fields[1:7])
-        return Format(role, *flags)._replace(**earlier.get(role, {}))
+        first = earlier.get(f"{role}_header")
+        return Format(role, *flags)._replace(first=first, **earlier.get(role, {}))
 
 
 def require_choice(flag: str, value: object, choices: list[str]) -> None:

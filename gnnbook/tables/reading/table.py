@@ -76,6 +76,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     rows: Rows = field(default_factory=Rows)  # a file's, until they are in the frame
     top: dict[int, list[str]] = field(default_factory=dict)  # and its first few
+    first: list[int] | None = None  # as in a `Format`
     skipped: Counter[str] = field(default_factory=Counter)  # lines, by reason
     separator: str = ""  # of a text file
     named: bool = True  # whether the columns' names are the user's

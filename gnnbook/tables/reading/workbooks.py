@@ -41,10 +41,9 @@ def _load(content: bytes, name: str, results: bool) -> dict[str, list[Any]]:
                 sheet.reset_dimensions()  # some programs state too few rows
             return {sheet.title: list(sheet.rows) for sheet in book.worksheets}
     except Exception as error:  # a damaged workbook can fail in any of its parsers
-        raise ValueError(
-            f"{name} cannot be read as an xlsx workbook ({error}). If it is a zip "
-            "archive, unpack it. Otherwise save it again as xlsx or CSV."
-        ) from None
+        cause = f"{name} cannot be read as an xlsx workbook ({error})"
+        mend = "If it is a zip archive, unpack it. Or save it again as xlsx or CSV."
+        raise ValueError(f"{cause}. {mend}") from None
 
 
 def _choose(sheets: dict[str, list[list[str]]], name: str, form: Format) -> str:

@@ -156,3 +156,52 @@ def test_ids_that_are_floats_are_written_as_given(saved, file):
     written = pd.read_csv(folder / "predictions.csv", dtype=str)
     for name in ("id", "label"):
         assert written[name].tolist() == [f"{value:.0f}" for value in nodes[name]]
+
+
+SHAPES = {  # the lines above a table, and the header flag that it needs
+    "bare": (None, 0),
+    "plain": ("", 1),
+    "titled": ("Exported,today\n\n", 3),
+    "retitled": ("A survey\nof papers\nand their\ncitations\n", 5),
+}
+
+
+def shaped(frame, shape):
+    above = SHAPES[shape][0]
+    return (above or "") + frame.to_csv(index=False, header=above is not None)
+
+
+@pytest.mark.parametrize("then", ["bare", "plain", "titled"])
+@pytest.mark.parametrize("now", ["bare", "plain", "retitled"])
+def test_a_header_flag_is_not_forced_on_edges_of_another_shape(saved, file, then, now):
+    path = file(shaped(RING, then))
+    folder, expected = saved(path, NODES, edges_header=SHAPES[then][1])
+    assert_frame_equal(predict(folder, file(shaped(RING, now)), NODES), expected)
+
+
+@pytest.mark.parametrize("now", ["plain", "retitled"])
+def test_a_header_flag_is_not_forced_on_nodes_of_another_shape(saved, file, now):
+    path = file(shaped(NODES, "titled"), "nodes.csv")
+    folder, expected = saved(RING, path, nodes_header=3)
+    later = file(shaped(NODES, now), "nodes.csv")
+    assert_frame_equal(predict(folder, RING, later), expected)
+
+
+def test_a_header_flag_holds_while_its_row_is_there(saved, file):
+    folder, expected = saved(file(shaped(RING, "titled")), NODES, edges_header=3)
+    later = file(shaped(RING[::-1].assign(note="x"), "titled"))
+    assert_frame_equal(predict(folder, later, NODES), expected)
+
+    # Without the flag, these two nodes would be taken for a header.
+    edges = pd.concat([pd.DataFrame([["from", "to"]], columns=RING.columns), RING])
+    folder, expected = saved(file(shaped(edges, "bare")), NODES, edges_header=0)
+    with pytest.warns(UserWarning, match="empty"):
+        found = predict(folder, file(shaped(edges, "bare")), NODES)
+    assert_frame_equal(found, expected)
+
+
+def test_a_header_flag_that_is_passed_again_is_obeyed(saved, file):
+    folder, _ = saved(file(shaped(RING, "titled")), NODES, edges_header=3)
+    with pytest.warns(UserWarning, match="empty"):
+        found = predict(folder, file(shaped(RING, "plain")), NODES, edges_header=0)
+    assert set(found["id"]) == {*IDS, "citing", "cited"}
