@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 import torch
@@ -58,10 +58,10 @@ class Result:
     _network: Trial
 
     @cached_property
-    def model(self) -> Any:
+    def model(self) -> torch.nn.Module:
         """The best network, even if a baseline was kept, and the MLP if you asked for
         one of those. It is a copy on the CPU, so training it changes no prediction."""
-        return deepcopy(self._network.model).cpu()
+        return cast(torch.nn.Module, deepcopy(self._network.model)).cpu()
 
     @cached_property
     def data(self) -> NodeData:
