@@ -212,6 +212,7 @@ def _predictor(read: Contents, problem: Problem, trial: Trial) -> Predictor:
     by_identity = trial.design.reads_identity(bool(problem.encodings))
     weightless = {} if trial.design.kind in saving.USE_WEIGHTS else {"weight": None}
     lifts = {"lifts": trial.lifts.tolist()} if trial.lifts.any() else {}
+    # These flags are saved as their outcomes: names of columns, and a mark for each.
     decided = ["source", "target", "weight", "id", "edges_decimal", "nodes_decimal"]
     return Predictor(
         trial.model.cpu(),

@@ -111,9 +111,9 @@ def feature_matrix(
     """From the columns that are not ``used`` for something else, or else X = I."""
     if (nodes := read.nodes) is not None:
         chosen, taken = _chosen(nodes, options), [read.decided["id"], *used]
-        for name in (name for name in chosen if name in taken):
+        if forbidden := [name for name in chosen if name in taken]:
             why = "holds the ids, the labels or the split. Scores would mean nothing"
-            raise ValueError(f"--features cannot include {name!r}, which {why}.")
+            raise ValueError(f"--features cannot include {forbidden[0]!r}: it {why}.")
         taken += nodes.find_all(options.exclude, "--exclude")
         wanted = nodes.columns if options.features is None else chosen
         columns = [name for name in wanted if name not in taken]

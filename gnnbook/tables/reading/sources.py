@@ -28,12 +28,11 @@ def read_tables(edges: Any, nodes: Any, options: ReadOptions, earlier: Any) -> T
             edge_table.notes.append("its own node attributes are not used")
         table, inner = _read(nodes, node_form, options)
         node_table = inner or table
-    edge_table.form = edge_form._replace(header=edge_table.form.header)
-    edge_table = layout.with_header(edge_table, likely_ids(node_table))
-    if node_table is None:
-        return edge_table, None
-    node_table.form = node_form._replace(header=node_table.form.header)
-    return edge_table, layout.with_header(node_table, likely_ids(edge_table))
+    for part, form in (edge_table, edge_form), (node_table, node_form):
+        if part and part.unit in ("edge", "node", "entry"):  # made by a library
+            part.form = form
+    named = layout.with_header(edge_table, likely_ids(node_table))
+    return named, node_table and layout.with_header(node_table, likely_ids(named))
 
 
 def likely_ids(table: Table | None) -> set[str]:
@@ -82,8 +81,8 @@ def _from_file(name: str, form: Format, options: ReadOptions) -> Tables:
         sheet = delimited.read_sheet(content, name, form)
     if form.header is not None:  # a saved flag holds only while its row is there
         sheet.first = layout.checksums(sheet.rows, form.header)
-        fewer, more = sorted([set(sheet.first), set(form.first or ())], key=len)
-        if form.first and not set() < fewer <= more:
+        now, then = set(sheet.first), set(form.first or ())
+        if then and not (now and (now <= then or then <= now)):  # columns come and go
             return _from_file(name, form._replace(header=None), options)
     layout.drop_blanks(sheet)
     if kind in ("adjlist", "sif"):
