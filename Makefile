@@ -5,7 +5,7 @@ LOWEST := .venv/lowest
 CHORE := PYTHONPATH=book/_ext $(BIN)/python -m bookext
 NOTEBOOKS ?= $(wildcard book/en/*.ipynb)
 
-.PHONY: book test test-site test-lowest lint notebooks results four-tasks lab bench pdf sync handouts
+.PHONY: book test test-site test-lowest lint notebooks results cases four-tasks lab bench pdf sync handouts
 
 book: $(READY)
 	@$(CHORE) html
@@ -40,7 +40,8 @@ lint: $(READY)
 # Runs the notebooks and stores their outputs. A notebook that fails is left as it was.
 # The flag --coalesce-streams would merge printed lines before the run, not after it.
 notebooks: $(READY)
-	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook --execute --inplace \
+	GNNBOOK_STRICT=1 TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --to notebook \
+		--execute --inplace \
 		--ExecutePreprocessor.record_timing=False \
 		--Exporter.preprocessors=nbconvert.preprocessors.CoalesceStreamsPreprocessor \
 		$(NOTEBOOKS)
@@ -51,6 +52,10 @@ notebooks: $(READY)
 # Reruns the chapters' experiments with five seeds, into book/results.
 results: $(READY)
 	@OMP_NUM_THREADS=1 TQDM_DISABLE=1 $(CHORE) results $(NOTEBOOKS)
+
+# Stores what `check` expects in the exercises whose reference would answer them.
+cases: $(READY)
+	@$(CHORE) cases
 
 # Redraws the picture that opens the preface and the README.
 four-tasks: $(READY)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 os.environ["TQDM_DISABLE"] = "1"  # a slow machine would show progress bars
+os.environ["GNNBOOK_STRICT"] = "1"  # a chapter's failed claim is an error
 
 DOWNLOADED = ("cora", "citeseer", "wisconsin", "mutag", "minesweeper")
 DOWNLOADED += ("lipophilicity", "king_county", "lastfm", "twitch")

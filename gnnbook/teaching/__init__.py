@@ -1,1 +1,1 @@
-"""What the chapters use to teach: checks of exercises, and folded solutions."""
+"""What the chapters use to teach: checks of answers and of claims, folded solutions."""

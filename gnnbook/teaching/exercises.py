@@ -2,25 +2,21 @@
 
 import dis
 import traceback
-from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from gnnbook.backend.arrays import as_floats
 from gnnbook.backend.checks import require_positive
-from gnnbook.datasets.builtin import six_nodes
-from gnnbook.graph import Graph
-
-Answer = Callable[[Graph, Tensor], Any]
+from gnnbook.teaching.replies import reply
+from gnnbook.teaching.trials import Answer, computed_trials, digits, stored_trials
 
 _BLANK = "Not written yet: there is no result to check."
 _IDLE_INSTRUCTIONS = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 
-def check(yours: Answer, reference: Answer, *, features: int = 2) -> bool:
+def check(yours: Answer, reference: Answer | str, *, features: int = 2) -> bool:
     """Compare two functions of ``(graph, x)``, and print where they first differ.
 
     The graphs run from small to large. They have isolated nodes, self-loops, directed
@@ -31,17 +27,20 @@ def check(yours: Answer, reference: Answer, *, features: int = 2) -> bool:
 
     Args:
         yours: The function to check. It returns one row per node.
-        reference: A function that is known to be right.
-        features: The number of columns of ``x``.
+        reference: A function that is known to be right, or the name that one of the
+            book's exercises gives for its stored results.
+        features: The number of columns of ``x``. Stored results have their own.
 
     Returns:
         Whether the two agree on every graph.
     """
     require_positive(features=features)
-    cases = list(_cases(features))
+    if isinstance(reference, str):
+        trials = stored_trials(reference)
+    else:
+        trials = computed_trials(reference, digits(features))
     problem: str | None
-    for name, graph, x in cases:
-        expected = as_floats(reference(graph, x.clone()), "The reference's result")
+    for name, graph, x, expected in trials:
         try:
             answer = yours(graph, x.clone())
         except Exception as error:
@@ -50,13 +49,14 @@ def check(yours: Answer, reference: Answer, *, features: int = 2) -> bool:
             blank = answer is None and _does_nothing(yours)
             problem = _BLANK if blank else _difference(answer, expected)
         if problem is _BLANK:
-            print(problem)
+            print(reply(_BLANK))
             return False
         if problem:
-            print(f"Not yet. The smallest graph on which it goes wrong is {name}:")
+            verdict = "Not yet. The smallest graph on which it goes wrong is {graph}:"
+            print(reply(verdict, graph=reply(name)))
             print(f"  A = {_show(graph.to_dense())}\n  x = {_show(x)}\n{problem}")
             return False
-    print(f"Correct on all {len(cases)} graphs.")
+    print(reply("Correct on all {count} graphs.", count=len(trials)))
     return True
 
 
@@ -73,27 +73,33 @@ def _failure(error: Exception) -> str:
     _, *calls = traceback.walk_tb(error.__traceback__)  # the first is ours
     own = [call for call in calls if call[0].f_globals is calls[0][0].f_globals]
     raised = "".join(traceback.format_exception_only(error)).strip()
-    report = f"Your function failed with {raised}"
+    report = reply("Your function failed with {error}", error=raised)
     for place in traceback.StackSummary.extract(iter(own[-1:])):
         # PyTorch raises this error too, as for many operations on sparse tensors.
         by_hand = (place.line or "raise").startswith("raise") or not error.args
         if isinstance(error, NotImplementedError) and by_hand:
             return _BLANK
-        report += f"\nThat was in {place.name}, on line {place.lineno}:\n  {place.line}"
+        where = "That was in {function}, on line {line}:"
+        where = reply(where, function=place.name, line=place.lineno)
+        report += f"\n{where}\n  {place.line}"
     return report
 
 
 def _difference(result: Any, expected: Tensor) -> str | None:
     if result is None:
-        return "Your function returned None. Is a `return` missing?"
+        return reply("Your function returned None. Is a `return` missing?")
     try:
         answer = as_floats(result, "Your result")
-    except (TypeError, ValueError) as error:
-        return str(error)
+    except (TypeError, ValueError):
+        return reply(
+            "Your result must be a tensor of real numbers, and this {kind} is not one.",
+            kind=type(result).__name__,
+        )
     if answer.shape != expected.shape:
-        return (
-            f"Your result has shape {tuple(answer.shape)}, but should have shape "
-            f"{tuple(expected.shape)}."
+        return reply(
+            "Your result has shape {yours}, but should have shape {expected}.",
+            yours=tuple(answer.shape),
+            expected=tuple(expected.shape),
         )
     answer, expected = (
         torch.atleast_1d(result.detach().to_dense().double())
@@ -106,9 +112,11 @@ def _difference(result: Any, expected: Tensor) -> str | None:
     if not len(wrong):
         return None
     node = int(wrong[0, 0])
-    return (
-        f"At node {node} you get {_show(answer[node])}, but it should be "
-        f"{_show(expected[node])}."
+    return reply(
+        "At node {node} you get {yours}, but it should be {expected}.",
+        node=node,
+        yours=_show(answer[node]),
+        expected=_show(expected[node]),
     )
 
 
@@ -116,33 +124,3 @@ def _show(values: Tensor) -> str:
     if values.ndim == 0:
         return f"{values.item() + 0:.5g}"  # adding 0 turns -0 into 0
     return f"[{', '.join(_show(value) for value in values)}]"
-
-
-def _cases(features: int) -> Iterator[tuple[str, Graph, Tensor]]:
-    def build(size: int, *edges: tuple[int, int], **options: Any) -> Graph:
-        return Graph.from_edges(edges, nodes=range(size), **options)
-
-    graphs = {
-        "a node without edges": build(1),
-        "a node that has a self-loop": build(1, (0, 0)),
-        "a node with a self-loop of weight 3": build(1, (0, 0), weights=[3]),
-        "two nodes without edges": build(2),
-        "a single edge": build(2, (0, 1)),
-        "a directed edge from 0 to 1": build(2, (0, 1), directed=True),
-        "an edge of weight 0.25": build(2, (0, 1), weights=[0.25]),
-        "an edge and an isolated node": build(3, (0, 2)),
-        "a path of three nodes": build(3, (0, 1), (1, 2)),
-        "a directed, weighted cycle with a shortcut": build(
-            3, (0, 1), (1, 2), (2, 0), (0, 2), weights=[2, 0.5, 4, 1], directed=True
-        ),
-        "a star with one self-loop": build(4, (0, 1), (0, 2), (0, 3), (1, 1)),
-        "the six-node example": six_nodes()[0],
-    }
-    digits = np.random.default_rng(0).integers(1, 10, size=(6, features))
-    x = as_floats(digits, "x")
-    x[1::2] *= -1
-    for name, graph in graphs.items():
-        yield name, graph, x[: graph.num_nodes]
-    name, graph = "the six-node example with large", six_nodes()[0]
-    yield f"{name} features", graph, 100 * x
-    yield f"{name} negative features", graph, -200 * x.abs()

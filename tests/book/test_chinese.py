@@ -5,7 +5,7 @@ import shutil
 
 import nbformat
 import pytest
-from bookext import translation
+from bookext import phrases, translation
 from bookext.contents import ROOT
 
 TWINS = {english.name: (english, chinese) for english, chinese in translation.twins()}
@@ -28,7 +28,7 @@ def formulas(text):
 
 def test_both_editions_have_the_same_pages():
     names = {path.name for path in (ROOT / "book/zh").glob("[!.]*")}
-    assert names == {*TWINS, "edition.yml"}
+    assert names == {*TWINS, "edition.yml", "phrases"}
 
 
 @each_twin
@@ -49,9 +49,18 @@ def test_no_formula_heading_or_paragraph_is_missing(english, chinese):
             assert len(re.findall(mark, text)) >= len(re.findall(mark, original))
 
 
+@each_twin
+def test_phrases_in_code_are_chinese_and_in_use(english, chinese):
+    if english.suffix == ".ipynb":
+        code = "\n".join(cell.source for cell in nbformat.read(english, 4).cells)
+        for phrase, text in phrases.table(english).items():
+            assert f'"{phrase}"' in code and re.search("[\u4e00-\u9fff]", text)
+
+
 @pytest.fixture
 def copies(tmp_path):
-    pair = zip(TWINS["03-self-loops.ipynb"], ("en.ipynb", "zh.ipynb"), strict=True)
+    name = "03-self-loops.ipynb"  # by which the English one finds its phrases
+    pair = zip(TWINS[name], (name, "zh.ipynb"), strict=True)
     return [shutil.copy(path, tmp_path / name) for path, name in pair]
 
 
@@ -87,3 +96,13 @@ def test_a_translation_is_never_dropped_or_faked(copies):
     chinese.unlink()
     translation.accept(english, chinese)
     assert "zh.ipynb, cell title" in translation.outdated(english, chinese)
+
+
+def test_a_changed_docstring_is_reported(copies):
+    def change(cells):
+        blank = cells["code-blank"]
+        blank.source = blank.source.replace("Return the sum", "Compute the sum")
+
+    edit(copies[0], change)
+    [stale] = translation.outdated(*copies)
+    assert stale.startswith('phrases/03-self-loops.yml, "Compute the sum')

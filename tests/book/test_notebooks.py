@@ -14,7 +14,7 @@ from contents import NOTEBOOKS, PAGES, ROOT, each_chapter, each_notebook
 from IPython.core.inputtransformer2 import TransformerManager
 
 from gnnbook.plot.embedded import script
-from gnnbook.teaching.solutions import MARK
+from gnnbook.teaching.solutions import CHECKS_MARK, CHINESE_MARKS, MARK
 
 
 @cache
@@ -171,9 +171,22 @@ def test_a_collapsed_solution_shows_no_code_and_no_output(page):
         assert ("solution" in tags(cell)) == solving, cell.id
         if solving:
             assert cell.metadata.jupyter.source_hidden, cell.id
-            assert cell.source.startswith((f"{MARK}\n", "# Checks of")), cell.id
+            mark = CHECKS_MARK if "remove-cell" in tags(cell) else MARK
+            mark = CHINESE_MARKS[mark] if page.startswith("book/zh") else mark
+            assert cell.source.startswith(f"{mark}\n"), cell.id
             for output in cell.outputs:
                 assert output.data["text/html"].startswith("<details><"), cell.id
+
+
+@each_chapter
+def test_the_solution_in_code_passes_its_check(page):
+    [solution] = [
+        cell
+        for cell in cells(page, "code")
+        if "solution" in tags(cell) and "= check(" in cell.source
+    ]
+    praise = "在全部 14 个图上都正确" if "/zh/" in page else "Correct on all 14 graphs"
+    assert praise in solution.outputs[0].data["text/plain"]
 
 
 @each_notebook

@@ -1,6 +1,6 @@
 """Chores: ``python -m bookext``, and then one of these.
 
-html, pdf, handouts, six-steps, four-tasks, sync [PAGES], compress NOTEBOOKS,
+html, pdf, handouts, cases, six-steps, four-tasks, sync [PAGES], compress NOTEBOOKS,
 results NOTEBOOKS
 """
 
@@ -32,6 +32,10 @@ match sys.argv[1:]:
         from bookext import experiments
 
         experiments.main(notebooks)
+    case ["cases"]:
+        from bookext import cases
+
+        cases.main()
     case ["six-steps"]:
         from bookext import cover
 

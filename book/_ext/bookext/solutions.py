@@ -7,9 +7,10 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from gnnbook.teaching.solutions import MARK
+from gnnbook.teaching.solutions import CHINESE_MARKS, MARK
 
 _FOLDED = re.compile(r'<details class="solution">.*?</details>', re.DOTALL)
+_MARKED = re.compile(rf"\A({MARK}|{CHINESE_MARKS[MARK]})\n")
 
 
 def unwrap(app: Sphinx, page: str, source: list[str]) -> None:
@@ -18,7 +19,7 @@ def unwrap(app: Sphinx, page: str, source: list[str]) -> None:
         return
     notebook = json.loads(source[0])
     for cell in filter(_is_solution, notebook["cells"]):
-        cell["source"] = "".join(cell["source"]).removeprefix(f"{MARK}\n")
+        cell["source"] = _MARKED.sub("", "".join(cell["source"]))
         cell["outputs"] = [
             {"output_type": "stream", "name": "stdout", "text": text}
             for text in (output["data"]["text/plain"] for output in cell["outputs"])

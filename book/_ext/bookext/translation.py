@@ -1,8 +1,8 @@
 """Keep the Chinese pages in step with the English ones.
 
 A Chinese notebook owns its prose and its alt texts. Its code cells and their outputs
-are copies, matched by cell id. Each piece of prose records a digest of the English that
-it was translated from.
+are copies, matched by cell id, but for the words that phrases.py translates. Each piece
+of prose records a digest of the English that it was translated from.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from typing import Any
 
 import nbformat
 
+from bookext import phrases
 from bookext.contents import ROOT, translated
 
 _STAMP = re.compile(r"\A<!-- translated from (\w+) -->\n\n")
@@ -37,7 +38,10 @@ def merged(english: Path, chinese: Path) -> Any:
     """The English notebook with the Chinese prose. New prose stays English for now."""
     notebook = deepcopy(_read(english))
     own = {cell.id: cell for cell in _read(chinese).cells} if chinese.exists() else {}
+    table = phrases.table(english)
     for cell in notebook.cells:
+        if cell.cell_type == "code":
+            phrases.translate(cell, table)
         prompts = cell.metadata.get("mystnb", {})
         for name in {"code_prompt_show", "code_prompt_hide"} & prompts.keys():
             prompts[name] = translated(prompts[name], "zh")
@@ -67,10 +71,16 @@ def outdated(english: Path, chinese: Path) -> list[str]:
         current = stamp and stamp[1] == _digest(english.read_text("utf-8"))
         return [] if current else [chinese.name]
     stamps = {c.id: c.metadata.get("translated_from") for c in _read(chinese).cells}
+    cells, table = _read(english).cells, phrases.table(english)
     return [
         f"{chinese.name}, cell {cell.id}"
-        for cell in _read(english).cells
+        for cell in cells
         if prose(cell) and stamps.get(cell.id) != _digest(prose(cell))
+    ] + [
+        f"phrases/{english.stem}.yml, {phrase!r}"
+        for cell in cells
+        for phrase in phrases.needed(cell)
+        if phrase not in table
     ]
 
 
