@@ -44,6 +44,7 @@ parts:
     chapters:
       - file: book/en/six-steps
       - file: book/en/questions
+      - file: book/en/errors
       - file: book/en/recipes
       - file: book/en/glossary
       - file: book/en/api
