@@ -9,9 +9,13 @@ permissions:
   contents: read
 
 jobs:
-  build:
+  check:
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [lint, test, chinese, site, lowest, pdf]
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     env:
       GNNBOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
     steps:
@@ -24,14 +28,16 @@ jobs:
           python -m venv .venv
           pipx run uv pip install --python .venv --torch-backend cpu \
             "$(grep -o 'torch==[0-9.]*' Makefile)"
-      - run: bash .ci/run
-      - uses: actions/upload-pages-artifact@v5
+      - run: bash .ci/run ${{ matrix.part }}
+      - name: Keep the pages, with both editions' PDFs among them
+        if: matrix.part == 'pdf'
+        uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
   publish:
     if: github.event_name == 'push'
-    needs: build
+    needs: check
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
