@@ -1,12 +1,16 @@
 """``check`` passes right answers, and shows where a wrong one first goes wrong."""
 
 import inspect
+import re
 from math import inf, nan
 
 import pytest
 import torch
+from bookext.cases import REFERENCES
 
 from gnnbook import add_self_loops, aggregate, check, mean_normalize
+from gnnbook.teaching.replies import set_language
+from gnnbook.teaching.trials import stored_trials
 
 
 def mean(graph, x):
@@ -159,3 +163,43 @@ def test_an_error_in_a_library_is_reported_at_the_readers_line(helper, capsys):
     [_, line], first = inspect.getsourcelines(helper)
     place = f"in {helper.__name__}, on line {first + 1}:\n  {line.strip()}"
     assert place in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("reference", REFERENCES, ids=lambda f: f.__name__)
+def test_stored_results_are_their_references(reference):
+    """After a change to the references or the graphs, run: make cases"""
+    assert check(reference, reference.__name__)
+    assert not check(lambda g, x: 1.01 * reference(g, x), reference.__name__)
+
+
+def test_an_unknown_name_is_refused():
+    with pytest.raises(ValueError, match=r"No exercise is called 'lossess'.* losses"):
+        check(aggregate, "lossess")
+
+
+@pytest.fixture
+def chinese():
+    set_language("zh")
+    yield
+    set_language("en")
+
+
+def test_every_reply_is_chinese_in_the_chinese_edition(chinese, capsys):
+    answers = [aggregate, unwritten, forgetful, lambda g, x: x.T, lambda g, x: g]
+    for trial in stored_trials("losses"):
+
+        def wrong_on_one(g, x, trial=trial):
+            same = torch.equal(g.to_dense(), trial.graph.to_dense())
+            return aggregate(g, x) + 1e3 * (same and torch.equal(x, trial.x))
+
+        answers.append(wrong_on_one)
+    for answer in answers:
+        check(answer, aggregate)
+    said = capsys.readouterr().out
+    assert len(set(re.findall("“.*”", said))) == 14
+    assert set(re.findall("[A-Za-z]{2,}", said)) == {"None", "return", "Graph"}
+
+    check(lambda g, x: 1 / 0, aggregate)
+    _, _, _, error, place, _ = capsys.readouterr().out.splitlines()
+    assert error == "你的函数报错了：ZeroDivisionError: division by zero"
+    assert place.startswith("出错位置：<lambda>，第")
