@@ -1,0 +1,6 @@
+"It does help. A member's own answer is one more piece of evidence": "确实有帮助。本人的回答也是一份证据"
+"AX = (8, 7, 3), … it is the self-loops that make the nodes identical": "AX = (8, 7, 3)…反倒是自环让节点变得一模一样"
+"Return the sum, with every node's self-loop set to weight 2.": "把每个节点的自环权重设为 2，返回求和的结果。"
+"c = 1 and c = 2 are less than one percentage point apart": "c = 1 和 c = 2 都在峰顶附近，相差不到一个百分点"
+"the score falls back to about that of the member's own answer": "c = 100 时…准确率回落到与只用本人回答差不多的水平"
+"With less noise in the answers, a heavier loop would do better": "如果回答中的噪声更小，自环权重大一些效果会更好"
