@@ -7,7 +7,7 @@ channels:
 dependencies:
   - python=3.11
   - pytorch-cpu>=2.4
-  - chardet>=7.4.3
+  - charset-normalizer>=3.4.2
   - jupyterlab
   - matplotlib-base
   - networkx>=3.6
@@ -16,7 +16,7 @@ dependencies:
   - pandas
   - pooch
   - rdkit
-  - requests>=2.33
+  - requests
   - safetensors
   - scikit-learn
   - scipy

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-import chardet
+from charset_normalizer import from_bytes
 
 from gnnbook.tables.reading.read_options import Format
 
@@ -15,9 +15,9 @@ MOST_TEXT_BYTES = 500 * 10**6
 MOST_XML_BYTES = 100 * 10**6  # parsing XML takes many times its size in memory
 WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1"  # their first bytes
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-_ENCODINGS += ["utf-32", "gb18030", "cp1252"]
-_SHOWN = {"ASCII": "UTF-8", "UTF-8-SIG": "UTF-8", "GB18030": "GBK"}
+# The earlier wins a tie, because GB2312, the core of GBK, seldom fits by chance.
+_ORDER = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "gb2312", "cp1252"]
+_ORDER += ["gb18030"]  # not ascii, with which the library may leave cp1252 untried
 
 
 def read_bytes(path: Path, whole: bool) -> bytes:
@@ -41,17 +41,19 @@ def read_bytes(path: Path, whole: bool) -> bytes:
 
 def decode(content: bytes, name: str, form: Format) -> tuple[str, str]:
     """The text, and its encoding with a word that would show a wrong guess."""
-    among = {"include_encodings": _ENCODINGS, "max_bytes": len(content) + 1}
-    encoding = form.encoding or chardet.detect(content, **among)["encoding"]  # type: ignore[arg-type]
-    if encoding is None:
-        raise ValueError(f"{name} is not a text file. Save it as CSV (UTF-8) or xlsx.")
+    how = {"threshold": 2, "enable_fallback": False, "preemptive_behaviour": False}
+    fits = from_bytes(content, chunk_size=20_000, cp_isolation=_ORDER, **how)  # type: ignore[arg-type]
+    mess = {each: fit.chaos for fit in fits for each in fit.could_be_from_charset}
+    best = min(mess, key=lambda e: (e != "utf_8", mess[e], _ORDER.index(e)), default="")
+    mend = f"Name its encoding with {form.flag('encoding')}, or save it as UTF-8."
+    if not (encoding := form.encoding or best.replace("gb2312", "gb18030")):
+        raise ValueError(f"{name} is not a text file or xlsx, or is damaged. {mend}")
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except (LookupError, UnicodeDecodeError) as error:
-        mend = f"Name its encoding with {form.flag('encoding')}, or save it as UTF-8."
         cause = f"{name} cannot be read as {encoding} ({error})"
         raise ValueError(f"{cause}. {mend}") from None
-    shown = _SHOWN.get(encoding.upper(), encoding.upper())
+    shown = encoding.upper().replace("_", "-").replace("GB18030", "GBK")
     if not text.isascii() and (odd := re.search(r"\w{0,12}[^\0-\x7f]\w{0,12}", text)):
         shown += f" (if {odd[0]!r} looks wrong, pass {form.flag('encoding')})"
     return text, shown
@@ -59,8 +61,6 @@ def decode(content: bytes, name: str, form: Format) -> tuple[str, str]:
 
 def _require_size(path: Path, size: int, limit: int) -> None:
     if size > limit:
-        raise ValueError(
-            f"{path} holds more than {limit // 10**6} MB when unpacked, which is the "
-            f"limit for its format. A CSV file may hold {MOST_TEXT_BYTES // 10**6} MB. "
-            "Beyond that, use a part of the graph, or Graph.from_edge_index in Python."
-        )
+        held = f"{path} holds more than {limit // 10**6} MB when unpacked, which is the"
+        most = f"limit for its format (for CSV, {MOST_TEXT_BYTES // 10**6} MB). Use a"
+        raise ValueError(f"{held} {most} part of the graph, or Graph.from_edge_index.")

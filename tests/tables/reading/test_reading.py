@@ -87,11 +87,7 @@ def test_every_way_of_saving_gives_the_same_graph(file, content):
 
 
 def test_a_nul_after_a_cell(file):
-    content = EDGES.replace("2\n", "2\0\n")
-    ascii_only = read(file(content.replace("ë", "e")))
-    assert edges_of(ascii_only) == edges_of(read(file(EDGES.replace("ë", "e"))))
-    # With an accent too, chardet before 7.8 takes so short a file for UTF-16.
-    assert edges_of(read(file(content), edges_encoding="utf-8")) == EXPECTED
+    assert edges_of(read(file(EDGES.replace("2\n", "2\0\n")))) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -100,6 +96,7 @@ def test_a_nul_after_a_cell(file):
         ("gbk", ["张三", "李四"]),
         ("gbk", ["a", "王"]),
         ("gbk", ["用户A", "朱镕基"]),
+        ("gbk", ["卡尔·马克思", "恩格斯"]),  # GB2312 has another dot for these bytes
         ("cp1252", ["Müller", "Jörg"]),
         ("cp1252", ["Hélène", "Ann"]),
         ("utf-16-le", ["张三", "上"]),
@@ -108,6 +105,16 @@ def test_a_nul_after_a_cell(file):
 def test_a_few_names_settle_the_encoding(file, encoding, names):
     text = "source,target\n" + "1,2\n" * 300 + ",".join(names) + "\n"
     assert set(read(file(text, encoding=encoding)).graph.nodes) == {"1", "2", *names}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "cell", ["Oslo {}°C", "{}µm", "£{}", "±{}°", "João{}", "x?charset=cp1252&é{}"]
+)
+def test_signs_and_accents_are_not_taken_for_chinese(file, encoding, cell):
+    names = [cell.format(n) for n in range(20)]
+    text = "source,target\n" + "".join(f"a,{name}\n" for name in names)
+    assert set(read(file(text, encoding=encoding)).graph.nodes) == {"a", *names}
 
 
 def test_a_wrong_encoding_can_be_seen_and_mended(file):
@@ -276,6 +283,7 @@ def test_an_ambiguous_file_names_its_flag(file, content, flag, option, expected)
         ("%%MatrixMarket matrix\n3 3 1\n2 1 0.5\n", "Matrix Market"),
         ("<!DOCTYPE html>\n<html></html>", "looks like HTML"),
         (b"\x00\x01\x02\x03\x04", "not a text file"),
+        (EDGES.encode("utf-16")[:-1], "damaged. Name its encoding with --edges-enc"),
         (gzip.compress(EDGES.encode())[:30], "cut off or damaged"),
         (workbook(a=ROWS)[:500], "cut off or damaged"),
         ("version https://git-lfs.example/spec/v1\nsize 7\n", "Git LFS pointer"),
