@@ -1,12 +1,8 @@
 """What readers take away from the site, run where the package is not installed."""
 
-import os
 import re
 import subprocess
 import sys
-import sysconfig
-import venv
-from pathlib import Path
 from zipfile import ZipFile
 
 import nbformat
@@ -14,6 +10,7 @@ import pytest
 from bookext import downloads
 from bookext.contents import built
 from contents import NOTEBOOKS, ROOT
+from environments import Bare, alone, shorten
 
 each_edition = pytest.mark.parametrize("edition", ["en", "zh"])
 
@@ -21,70 +18,20 @@ each_edition = pytest.mark.parametrize("edition", ["en", "zh"])
 @pytest.fixture
 def bare(tmp_path):
     """Runs a notebook in a new environment that has our libraries, but no gnnbook."""
-    home = tmp_path / "environment"
-    venv.create(home, symlinks=True)
-    libraries = Path(sysconfig.get_path("purelib", vars={"base": home}))
-    for library in Path(sysconfig.get_path("purelib")).iterdir():
-        if "gnnbook" not in library.name:
-            (libraries / library.name).symlink_to(library)
-    # pip reads the second setting backwards: 0 means to build with our libraries.
-    offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
-    environment = os.environ | offline | {"PYTHONPATH": ""}
+    environment = Bare(tmp_path / "environment")
 
     def run(path, last_cell, last_line):
-        notebook = nbformat.read(path, 4)
-        del notebook.cells[[cell.id for cell in notebook.cells].index(last_cell) + 1 :]
-        notebook.cells.append(nbformat.v4.new_code_cell(last_line))
-        nbformat.write(notebook, path)
-        command = [home / "bin/python", "-m", "nbconvert", "--execute", "--stdout"]
-        done = subprocess.run(
-            [*command, "--to", "notebook", path],
-            cwd=path.parent,
-            env=environment | {"PATH": f"{home / 'bin'}:{os.environ['PATH']}"},
-            capture_output=True,
-            text=True,
-        )
+        shorten(path, last_cell, last_line)
+        done = environment.run(path)
         if done.returncode:
             return done.stderr
         [output] = nbformat.reads(done.stdout, 4).cells[-1].outputs
-        return output.text.replace(str(libraries), "NEW").strip()
+        return output.text.replace(str(environment.libraries), "NEW").strip()
 
     return run
 
 
-@pytest.fixture
-def repository(tmp_path):
-    """The address of a git repository of the book."""
-    folder = tmp_path / "the repository"
-    downloads.gather(folder, ["en"], None)
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Start"]):
-        subprocess.run([*git, *step], cwd=folder, check=True, capture_output=True)
-    return folder.as_uri()
-
-
-def alone(name, address, tmp_path):
-    target = tmp_path / "empty" / name
-    target.parent.mkdir()
-    downloads.copy_with_address(ROOT / "book/en" / name, target, address)
-    return target
-
-
 WHERE = "import gnnbook; print(gnnbook.__file__)"
-
-
-@pytest.mark.site
-def test_a_notebook_alone_installs_the_package(bare, repository, tmp_path):
-    path = alone("02-sum.ipynb", repository, tmp_path)
-    assert bare(path, "style", WHERE) == "NEW/gnnbook/__init__.py"
-    assert os.listdir(path.parent) == [path.name]
-
-
-@pytest.mark.site
-def test_a_notebook_alone_fetches_the_files_that_it_reads(bare, repository, tmp_path):
-    path = alone("19-your-own-graph.ipynb", repository, tmp_path)
-    rows = len((ROOT / "book/examples/books.csv").read_text("utf-8").splitlines()) - 1
-    assert bare(path, "tables", "print(len(books))") == str(rows)
 
 
 @pytest.mark.site
