@@ -36,7 +36,8 @@ def test_the_wheel_holds_the_package_and_nothing_else(wheel):
     sources = {p.relative_to(ROOT).as_posix() for p in ROOT.glob("gnnbook/**/*.py")}
     shipped = {name for name in names if not name.startswith(f"{INFO}/")}
     sources |= {p.relative_to(ROOT).as_posix() for p in ROOT.glob("gnnbook/plot/web/*")}
-    assert shipped == {*sources, "gnnbook/py.typed", "gnnbook/datasets/sources.tsv"}
+    others = ("py.typed", "datasets/sources.tsv", "teaching/cases.json")
+    assert shipped == sources | {f"gnnbook/{name}" for name in others}
     assert b"MIT License" in licence
 
 
