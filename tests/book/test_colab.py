@@ -96,6 +96,8 @@ def colab(libraries, repository, tmp_path):
         assert added.startswith("gnnbook-")
         cells = nbformat.reads(done.stdout, 4).cells
         outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        # A figure that cannot be drawn shows an error, yet its cell counts as run.
+        assert not [output.evalue for output in outputs if "evalue" in output]
         for stream in (output for output in outputs if "text" in output):
             # What pip says arrives on stdout.
             assert stream.name == "stdout" and "ERROR" not in stream.text, stream.text
