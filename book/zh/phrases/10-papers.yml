@@ -30,7 +30,7 @@
 "one in ten runs of the GCN itself does that well": "GCN 自己每十次运行也有一次能达到这个水平"
 "Return one share per node.": "为每个节点返回一个比例。"
 "On Cora, two nodes in three agree with all of their neighbours": "在 Cora 上，三分之二的节点与所有邻居都同类"
-"agree with all of their neighbours, and about 6% with none": "约 6% 的节点与所有邻居都不同类"
+"two nodes in three agree with all … and about 6% with none": "约 6% 的节点与所有邻居都不同类"
 "The MLP now scores above 50% with every seed": "无论用哪个种子，MLP 的准确率都超过 50%"
 "The MLP … its mean is some ten points more than in the table": "MLP 的…均值比表中高出十个百分点左右"
 "the graph is worth about 16 points": "图结构的贡献约为 16 个百分点"

@@ -2,7 +2,7 @@
 "We get 24 answers for the first and 33 for the second": "第一个分子得到了 24 个答案，第二个得到了 33 个"
 "Three of the molecules, each of 18 atoms": "三个分子及其实测的 logD，每个都有 18 个原子"
 "Always answering the mean is off by about 1.2": "如果一律用均值作预测，误差约为 1.2"
-"is off by about 1.2, and this short run by 0.6 or 0.7": "网络只经过短暂的训练，误差就降到了 0.6 至 0.7"
+"the mean is off by about 1.2, and this short run by 0.6 or 0.7": "网络只经过短暂的训练，误差就降到了 0.6 至 0.7"
 "it can tell an oily molecule from a watery one": "足以分清亲油的分子和亲水的分子"
 "Aspirin's acid group … pulls hard towards the water": "阿司匹林的羧基…强烈地把分子拉向水"
 "Clotrimazole … is mostly rings of carbon, which like oil": "克霉唑…主要由亲油的碳环构成"
