@@ -16,10 +16,9 @@ match sys.argv[1:]:
 
         pdf.main()
     case ["handouts"]:
-        from bookext import contents, downloads
+        from bookext import handouts
 
-        downloads.write_handouts(folder := contents.ROOT / "_build" / "handouts")
-        print(f"The notebooks without their solutions are in {folder / 'book'}")
+        handouts.main()
     case ["sync", *accepted]:
         from bookext import translation
 

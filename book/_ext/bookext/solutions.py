@@ -1,4 +1,4 @@
-"""Solutions as the pages show them, and notebooks without them."""
+"""Solutions as the pages show them."""
 
 import json
 import re
@@ -9,7 +9,6 @@ from sphinx.application import Sphinx
 
 from gnnbook.teaching.solutions import CHINESE_MARKS, MARK
 
-_FOLDED = re.compile(r'<details class="solution">.*?</details>', re.DOTALL)
 _MARKED = re.compile(rf"\A({MARK}|{CHINESE_MARKS[MARK]})\n")
 
 
@@ -25,14 +24,6 @@ def unwrap(app: Sphinx, page: str, source: list[str]) -> None:
             for text in (output["data"]["text/plain"] for output in cell["outputs"])
         ]
     source[0] = json.dumps(notebook)
-
-
-def remove(notebook: Any) -> None:
-    kept = [cell for cell in notebook["cells"] if not _is_solution(cell)]
-    for cell in kept:
-        if cell["cell_type"] == "markdown":
-            cell["source"] = _FOLDED.sub("", "".join(cell["source"])).strip()
-    notebook["cells"] = [cell for cell in kept if cell["source"]]
 
 
 def _is_solution(cell: Any) -> bool:
