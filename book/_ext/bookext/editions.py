@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +22,16 @@ _BOTH = "GNNBOOK_BOTH_EDITIONS"  # unset in a plain build, which has no twin to 
 def build(output: Path) -> Path:
     """Return the site's folder, which is ``_build/html`` under ``output``."""
     site = output / "_build" / "html"
-    _jupyter_book(output)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         config, toc = Path(folder, "_config.yml"), Path(folder, "_toc.yml")
         config.write_text(yaml.safe_dump(_chinese_config()), "utf-8")
         toc.write_text(yaml.safe_dump(_chinese_toc()), "utf-8")
-        _jupyter_book(Path(folder), "--config", str(config), "--toc", str(toc))
+        options = ("--config", str(config), "--toc", str(toc))
+        chinese = pool.submit(_jupyter_book, Path(folder), *options)
+        _jupyter_book(output)
+        chinese.result()
         shutil.rmtree(site / "zh", ignore_errors=True)
-        shutil.copytree(Path(folder, "_build", "html"), site / "zh")
+        shutil.move(Path(folder, "_build", "html"), site / "zh")
     return site
 
 
