@@ -22,6 +22,32 @@
     return made;
   }
 
+  // An enlarged figure is an entry in the history, so that Back closes it and stays in
+  // the chapter. Any other way of closing it takes that entry back.
+  const figures = [];
+  let shown, steppingBack;
+
+  async function follow() {
+    const { enlarged } = history.state ?? {};
+    const figure = await figures[enlarged?.n];
+    if (!figure) shown?.close();
+    else if (!shown?.open) shown = enlarge(...figure, ...enlarged.place);
+  }
+
+  async function open(n, place) {
+    await steppingBack;
+    if (!history.state?.enlarged) history.pushState({ enlarged: { n, place } }, "");
+    follow();
+  }
+
+  function stepBack() {
+    if (!history.state?.enlarged) return;
+    steppingBack = new Promise((done) =>
+      addEventListener("popstate", done, { once: true }),
+    );
+    history.back();
+  }
+
   // x and y, from 0 to 1, are the place in the picture that comes to the middle.
   function enlarge(image, drawn, x, y) {
     const copy = element("img", { src: image.src, alt: image.alt });
@@ -32,7 +58,10 @@
     const dialog = element("dialog", { className: "figure-dialog" }, view, bar);
     dialog.ariaLabel = image.alt;
     dialog.style.setProperty("--drawn", `${drawn}px`);
-    dialog.addEventListener("close", () => dialog.remove());
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      stepBack();
+    });
     dialog.addEventListener("keydown", (key) => key.stopPropagation()); // ← turns the page
     dialog.addEventListener("click", ({ target }) => {
       if (target !== size) return dialog.close();
@@ -44,6 +73,7 @@
       x * view.scrollWidth - view.clientWidth / 2,
       y * view.scrollHeight - view.clientHeight / 2,
     );
+    return dialog;
   }
 
   // A miniature of the whole figure, with a frame around the part that is in sight.
@@ -66,7 +96,7 @@
     return made;
   }
 
-  async function frame(image) {
+  async function frame(image, n) {
     // Only a notebook's figure states its width. All have two pixels for one.
     if (!image.style.width) await image.decode();
     const drawn = Number.parseFloat(image.style.width) || image.naturalWidth / 2;
@@ -82,11 +112,18 @@
     strip.addEventListener("keydown", (key) => key.stopPropagation());
     button.addEventListener("click", ({ detail: taps, offsetX, offsetY }) => {
       const place = taps ? [offsetX / image.width, offsetY / image.height] : [0, 0];
-      enlarge(image, drawn, ...place);
+      open(n, place);
     });
+    return [image, drawn];
   }
 
-  addEventListener("DOMContentLoaded", () =>
-    document.querySelectorAll(".bd-article img[src*='_images/']").forEach(frame),
-  );
+  const reloaded = history.state; // Sphinx's highlighter is about to clear it
+  addEventListener("popstate", follow);
+  addEventListener("DOMContentLoaded", () => {
+    const images = document.querySelectorAll(".bd-article img[src*='_images/']");
+    figures.push(...Array.from(images, frame));
+    if (!reloaded?.enlarged) return;
+    history.replaceState(reloaded, "");
+    follow();
+  });
 })();

@@ -123,6 +123,37 @@ def test_the_keyboard_enlarges_scrolls_and_closes(tab, visit):
     assert tab.url == address
 
 
+def test_back_closes_a_figure_and_forward_opens_it_again(tab, visit):
+    figure = visit("book/en/02-sum").nth(1)
+    dialog = tab.get_by_role("dialog", name=figure.get_attribute("alt"))
+    figure.locator("..").tap()
+    expect(dialog).to_be_visible()
+    place = tab.evaluate("[location.href, scrollY]")
+    tab.go_back()
+    expect(dialog).to_have_count(0)
+    assert tab.evaluate("[location.href, scrollY]") == place
+    for step, count in [(tab.go_forward, 1), (tab.reload, 1), (tab.go_back, 0)]:
+        step()
+        expect(dialog).to_have_count(count)
+    assert tab.url == place[0]
+
+
+def test_closing_a_figure_in_any_other_way_leaves_back_as_it_was(tab, visit):
+    visit("book/en/notation")
+    button, dialog = visit("book/en/02-sum").first.locator(".."), tab.locator(":modal")
+    for close in (
+        dialog.get_by_role("button", name="Close").tap,
+        dialog.get_by_role("img").tap,
+        lambda: dialog.press("Escape"),
+    ):
+        button.tap()
+        close()
+        expect(dialog).to_have_count(0)
+    tab.wait_for_function("!history.state?.enlarged")
+    tab.go_back()
+    expect(tab).to_have_url(re.compile("notation"))
+
+
 def test_paper_shows_figures_whole(tab, visit):
     figures = visit("book/en/02-sum")
     tab.emulate_media(media="print")
