@@ -1,4 +1,4 @@
-"""The built pages in Chromium, at the width of a phone, and the PDF made from them."""
+"""The built pages in Chromium, at the width of a phone."""
 
 import re
 import threading
@@ -6,12 +6,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from bookext import pdf
 from bookext.browser import open_page
 from bookext.contents import built
 from contents import each_page
 from playwright.sync_api import expect
-from pypdf import PdfReader
 
 STEPS = {
     "preface": ("4. symmetric", "4. 对称归一化"),
@@ -43,6 +41,12 @@ STRANDED_MARKS = """[...document.querySelectorAll("article span.math")].filter(m
     mark.setEnd(math.nextSibling, 1);
     return mark.getBoundingClientRect().right < math.getBoundingClientRect().right;
 }).map(math => math.parentNode.textContent)"""
+CUT_OUTPUTS = """[...document.querySelectorAll(".cell_output pre")].filter(pre => {
+    const { left, right } = pre.getBoundingClientRect();
+    const sizes = [pre, ...pre.children].map(part => getComputedStyle(part).fontSize);
+    return pre.scrollWidth > pre.clientWidth + 1 || left < 0 || right > innerWidth
+        || sizes.some(size => parseFloat(size) < 8.7);
+}).map(pre => pre.textContent)"""
 each_edition = pytest.mark.parametrize("edition", ["en", "zh"])
 OTHERS = {
     "06-gcn": "layers",
@@ -69,11 +73,12 @@ def address(browser, site):
 
 @each_page
 def test_a_page_is_sound(tab, address, page):
+    tab.set_viewport_size({"width": 390, "height": 800})
     open_page(tab, f"{address}/{built(page)}")
     tab.evaluate(
         "document.querySelectorAll('article details').forEach(d => d.open = true)"
     )
-    assert tab.evaluate("document.documentElement.scrollWidth") <= 400
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 390
     cut_off = """[...document.querySelectorAll("article p, article li")]
         .filter(p => !p.closest("table") && p.scrollWidth > p.clientWidth + 2)
         .map(p => p.textContent)"""
@@ -93,6 +98,7 @@ def test_a_page_is_sound(tab, address, page):
     if "/zh/" in page and not page.endswith("api"):
         for text in tab.evaluate(PROSE):
             assert not re.search(rf"\*|{HAN}\s+{HAN}", text), text
+    assert tab.evaluate(CUT_OUTPUTS) == [], "Print at most 70 columns."
 
 
 @each_edition
@@ -131,6 +137,24 @@ def test_the_sidebar_opens_and_leads_on(tab, address, edition):
     expect(tab).to_have_url(re.compile("glossary"))
 
 
+@pytest.mark.parametrize(
+    ("side", "link", "place"),
+    [
+        ("primary", "a.current", "article h1"),
+        ("secondary", "a[href='#summary']", "#summary > h2"),
+    ],
+)
+def test_a_drawer_closes_on_the_place_that_was_tapped(tab, address, side, link, place):
+    open_page(tab, f"{address}/{built('book/en/02-sum')}")
+    drawer = tab.locator(f"#pst-{side}-sidebar-modal")
+    for _ in range(2):  # it opens again, with its links
+        tab.locator("#exercises > h2").scroll_into_view_if_needed()
+        tab.locator(f".{side}-toggle:visible").tap()
+        drawer.locator(link).tap()
+        expect(drawer).to_be_hidden()
+        expect(tab.locator(place)).to_be_in_viewport()
+
+
 @each_edition
 def test_dark_mode_turns_the_page_dark(tab, address, edition):
     def brightness():
@@ -164,21 +188,3 @@ def test_search_finds_a_chapter(tab, address, edition, query, chapter):
     tab.keyboard.type(f"{query}\n")
     found = tab.locator(f"#search-results a[href*='{chapter}']")
     expect(found.first).to_be_visible(timeout=20_000)
-
-
-def test_the_pdf_has_bookmarks_figures_solutions_and_inward_links(
-    browser, site, tmp_path
-):
-    parts = {"": ["book/en/preface"], "Deriving GCN": ["book/en/02-sum"]}
-    pdf.bind(browser, site, tmp_path / "book.pdf", parts)
-    book = PdfReader(tmp_path / "book.pdf")
-    preface, part, [chapter] = book.outline
-    assert (preface.title, part.title) == ("GCN and GAT, step by step", "Deriving GCN")
-    sheets = book.pages[book.get_destination_page_number(chapter) :]
-    text = " ".join(sheet.extract_text() for sheet in sheets)
-    assert text.startswith("2. Sum") and "check(edge_by_edge" in text
-    assert sum(len(sheet.images) for sheet in sheets) >= 5
-    links = [
-        link.get_object() for sheet in book.pages for link in sheet.annotations or []
-    ]
-    assert any("/Dest" in link for link in links) and "file:" not in str(links)

@@ -21,10 +21,6 @@ def hold_punctuation(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def mark_breakable(app: Sphinx, doctree: nodes.document) -> None:
-    """Long words of code, and outputs of one line, which have no columns to keep."""
     for code in doctree.findall(nodes.literal):
         if _LONG_WORD.search(code.astext()):
             code["classes"].append("breakable")
-    for block in doctree.findall(nodes.literal_block):
-        if "output" in block["classes"] and "\n" not in block.astext().strip():
-            block["classes"].append("breakable")
