@@ -16,3 +16,16 @@ addEventListener("click", (event) => {
   script.src = `${link.href}.js`;
   document.head.append(script);
 });
+
+// Called by whole-book.js, once the PDF has been printed.
+globalThis.offerBook = ([file, words]) => {
+  const bundle = document.querySelector(".btn-download-all-button")?.closest("li");
+  if (!bundle) return;
+  const item = bundle.cloneNode(true);
+  const link = item.querySelector("a");
+  link.href = new URL(file, document.currentScript.src);
+  link.classList.replace("btn-download-all-button", "btn-download-book-button");
+  item.querySelector(".btn__icon-container").innerHTML = '<i class="fas fa-book"></i>';
+  item.querySelector(".btn__text-container").textContent = words;
+  bundle.after(item);
+};

@@ -26,7 +26,6 @@ interface:
   System Settings: 跟随系统
   上一条: 上一页
   下一条: 下一页
-  列印成 PDF: 打印为 PDF
 phrases:
   Before you start: 阅读之前
   Deriving GCN: 推导 GCN
@@ -44,4 +43,14 @@ phrases:
   Hide the reference: 隐藏参考实现
   Run this page on Binder: 在 Binder 上运行本页
   How to run this page: 如何运行本页
-  Download all notebooks and the package: 下载全部笔记本和软件包
+  Download or print: 下载或打印
+  This page as a notebook (.ipynb): 本页的笔记本（.ipynb）
+  This page as Markdown (.md): 本页的 Markdown 源文件（.md）
+  All notebooks and the package (.zip): 全部笔记本和软件包（.zip）
+  The whole book (.pdf, {} MB): 全书（.pdf，{} MB）
+  Print this page: 打印本页
+  Report a mistake on this page: 报告本页的错误
+  Mistake in “{}”: 勘误：{}
+  "Page: {}": 页面：{}
+  "What it says:": 原文：
+  "What it should say:": 应改为：

@@ -9,6 +9,7 @@ from functools import cache
 from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile
 
+from bookext import whole_book
 from bookext.contents import built, in_edition
 from bookext.downloads import gather
 from bs4 import BeautifulSoup
@@ -86,13 +87,24 @@ def test_the_button_launches_the_pages_own_notebook(site, page):
     assert launch_address(site / built(page)) == f"{expected}.ipynb"
 
 
-def test_a_plain_build_has_no_warning_and_promises_no_binder(site, tmp_path):
+@each_page
+def test_a_mistake_is_reported_under_the_pages_own_name(site, page):
+    links = parse(site / built(page)).select(".btn-report-button, .extra_footer a")
+    assert [f"`{page}." in unquote(link["href"]) for link in links] == [True, True]
+
+
+def test_a_plain_build_has_no_warning_and_promises_nothing_that_it_lacks(
+    site, tmp_path
+):
     program = shutil.which("jupyter-book", path=sysconfig.get_path("scripts"))
     copy = tmp_path / "copy"  # away from any git remote
     gather(copy, [], None)
     shutil.copytree(ROOT / "book", copy / "book", dirs_exist_ok=True)
     for name in ("_config.yml", "_toc.yml"):
         shutil.copy(ROOT / name, copy)
+    (copy / "_build/html/_static").mkdir(parents=True)
+    (stale := tmp_path / "stale.pdf").write_text("printed from an earlier build")
+    whole_book.offer(copy / "_build/html", "en", stale)
     said = subprocess.check_output(
         [program, "build", ".", "-W"],
         cwd=copy,
@@ -104,6 +116,11 @@ def test_a_plain_build_has_no_warning_and_promises_no_binder(site, tmp_path):
     pages = copy / "_build/html/book/en"
     assert launch_address(pages / "02-sum.html") == "running.html"
     assert not parse(pages / "02-sum.html").select(".btn-language-switch")
+    assert not parse(pages / "02-sum.html").select(
+        ".btn-report-button, .extra_footer a"
+    )
+    assert not list(copy.rglob("*.pdf"))
+    assert (copy / "_build/html/_static/whole-book.js").read_text() == ""
     assert "Binder" not in parse(pages / "preface.html").article.text
     assert "Binder" in parse(site / "book/en/preface.html").article.text
     [offer] = parse(pages / "preface.html").select(".btn-download-all-button")

@@ -55,7 +55,7 @@ def add_button(
 ) -> None:
     if context.get("page_source_suffix") != ".ipynb":
         return
-    if address := _for_binder(app.config):
+    if address := on_the_web(app.config):
         url, tooltip = launch_url(address, f"{page}.ipynb"), "Run this page on Binder"
     else:
         running = f"{page.rpartition('/')[0]}/running"
@@ -73,11 +73,11 @@ def add_button(
 def drop_promises(app: Sphinx, doctree: nodes.document) -> None:
     """Leave out the marked items of a list where no button leads to Binder."""
     for item in list(doctree.findall(nodes.list_item)):
-        if _PROMISE in item.astext() and not _for_binder(app.config):
+        if _PROMISE in item.astext() and not on_the_web(app.config):
             item.parent.remove(item)
 
 
-def _for_binder(config: Config) -> str | None:
+def on_the_web(config: Config) -> str | None:
     address = config.repository_address
     return address if address and address.startswith("http") else None
 

@@ -75,17 +75,29 @@ def _add_to_menu(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
     pages = Path(app.config.root_doc).parent
-    button = {
+    bundle = {
         "type": "link",
         "url": context["pathto"](f"{pages.as_posix()}/{BUNDLE}.zip", 1),
         "text": ".zip",
-        "tooltip": translated("Download all notebooks and the package", pages.name),
         "icon": "fas fa-file-zipper",
         "label": "download-all-button",
     }
+    words = {
+        ".ipynb": "This page as a notebook (.ipynb)",
+        ".md": "This page as Markdown (.md)",
+        ".zip": "All notebooks and the package (.zip)",
+        ".pdf": "Print this page",
+    }
     for menu in context.get("header_buttons", []):
         if menu.get("label") == "download-buttons":
-            menu["buttons"].insert(1, button)
+            source, printing = menu["buttons"]
+            printing["icon"] = "fas fa-print"
+            menu["tooltip"] = translated("Download or print", pages.name)
+            menu["buttons"] = [
+                item
+                | {"text": translated(words[item["text"]], pages.name), "tooltip": ""}
+                for item in (source, bundle, printing)
+            ]
 
 
 def copy_with_address(source: Path, target: Path, address: str | None) -> None:

@@ -5,13 +5,16 @@ Sphinx's own single-page builder crashes on cells whose input is hidden.
 
 import io
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
-from bookext import contents
+from bookext import contents, whole_book
 from bookext.browser import launch, open_page
 from bookext.contents import EDITIONS, ROOT
 from gnnbook.backend.drafts import replacing
@@ -56,8 +59,8 @@ def bind(browser: Browser, site: Path, out: Path, parts: dict[str, list[str]]) -
     _point_links_inwards(book, starts)
     book.page_mode = "/UseOutlines"
     book.compress_identical_objects()
-    with replacing(out) as draft:
-        book.write(draft)
+    with replacing(out) as draft, draft.open("wb") as file:
+        book.write(file)  # given a path, pypdf writes without a buffer
 
 
 def _point_links_inwards(book: PdfWriter, starts: dict[str, int]) -> None:
@@ -74,13 +77,26 @@ def _point_links_inwards(book: PdfWriter, starts: dict[str, int]) -> None:
                 link[NameObject("/Dest")] = ArrayObject([target, NameObject("/Fit")])
 
 
-def main() -> None:
+def publish(site: Path, editions: dict[str, dict[str, list[str]]]) -> list[Path]:
+    """Print these editions' parts at once, beside the site, and offer them in it."""
+    # Processes, because binding keeps Python as busy as printing does Chromium.
+    with ProcessPoolExecutor(len(editions), get_context("spawn")) as pool:
+        return list(pool.map(partial(_publish, site), editions, editions.values()))
+
+
+def _publish(site: Path, edition: str, parts: dict[str, list[str]]) -> Path:
+    out = site.parent / f"gnnbook-{edition}.pdf"
     with sync_playwright() as playwright:
-        try:
-            browser = launch(playwright)
-        except OSError as error:
-            sys.exit(str(error))
-        for edition in EDITIONS:
-            out = ROOT / "_build" / f"gnnbook-{edition}.pdf"
-            bind(browser, ROOT / "_build" / "html", out, contents.parts(edition))
-            print(f"Wrote {out}")
+        bind(launch(playwright), site, out, parts)
+    whole_book.offer(site, edition, out)
+    return out
+
+
+def main() -> None:
+    editions = {edition: contents.parts(edition) for edition in EDITIONS}
+    try:
+        written = publish(ROOT / "_build" / "html", editions)
+    except OSError as error:
+        sys.exit(str(error))
+    for out in written:
+        print(f"Wrote {out}, which the pages now offer")
