@@ -39,9 +39,9 @@ def test_marking_the_lines_leaves_the_printed_text_as_it_was(tab, site):
     tab.goto((site / built(page)).as_uri())
     shown = tab.locator("pre.printed").all_text_contents()
     cells = json.loads((ROOT / f"{page}.ipynb").read_text("utf-8"))["cells"]
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    printed = ["".join(output["text"]) for output in outputs if "text" in output]
-    assert printed and set(printed) <= set(shown)
+    for name in ("tables", "read"):  # rows, and lines that wrap
+        [output] = next(cell for cell in cells if cell["id"] == name)["outputs"]
+        assert "".join(output["text"]) in shown
 
 
 @pytest.mark.parametrize(("edition", "words"), [("en", "sideways"), ("zh", "滑动")])

@@ -41,11 +41,13 @@ STRANDED_MARKS = """[...document.querySelectorAll("article span.math")].filter(m
     mark.setEnd(math.nextSibling, 1);
     return mark.getBoundingClientRect().right < math.getBoundingClientRect().right;
 }).map(math => math.parentNode.textContent)"""
+# Only a listing of source code may scroll, and then it says so.
 CUT_OUTPUTS = """[...document.querySelectorAll(".cell_output pre")].filter(pre => {
     const { left, right } = pre.getBoundingClientRect();
     const sizes = [pre, ...pre.children].map(part => getComputedStyle(part).fontSize);
-    return pre.scrollWidth > pre.clientWidth + 1 || left < 0 || right > innerWidth
-        || sizes.some(size => parseFloat(size) < 8.7);
+    const cut = pre.scrollWidth > pre.clientWidth + 1;
+    return cut && !pre.closest(".highlight-python > .scrolls")
+        || left < 0 || right > innerWidth || sizes.some(size => parseFloat(size) < 8.7);
 }).map(pre => pre.textContent)"""
 each_edition = pytest.mark.parametrize("edition", ["en", "zh"])
 OTHERS = {
