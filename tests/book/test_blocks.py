@@ -41,7 +41,8 @@ def test_marking_the_lines_leaves_the_printed_text_as_it_was(tab, site):
     cells = json.loads((ROOT / f"{page}.ipynb").read_text("utf-8"))["cells"]
     for name in ("tables", "read"):  # rows, and lines that wrap
         [output] = next(cell for cell in cells if cell["id"] == name)["outputs"]
-        assert "".join(output["text"]) in shown
+        text = "".join(output.get("text") or output["data"]["text/plain"])
+        assert f"{text.rstrip()}\n" in shown
 
 
 @pytest.mark.parametrize(("edition", "words"), [("en", "sideways"), ("zh", "滑动")])
