@@ -62,13 +62,14 @@ def test_no_paragraph_of_a_solution_is_anywhere(folder):
         paragraph
         for path, text in texts(ROOT / "book")
         if path.parent.name in EDITIONS
-        for fold in re.findall(r"(?s)</summary>(.*?)</details>", text)
+        for fold in re.findall(r'(?s)"solution">.*?</summary>(.*?)</details>', text)
         for paragraph in fold.splitlines()
         if len(paragraph) > 60 and not paragraph.startswith(("\\", "|"))
     ]
     assert any("self-training" in paragraph for paragraph in paragraphs)
     assert [paragraph for paragraph in paragraphs if paragraph in everything] == []
     assert "benchmarks/projects.py" not in everything
+    assert "where to brush up" in everything  # the self-test is no exercise
 
 
 def test_a_reference_is_only_a_call_of_the_package(folder):
@@ -97,6 +98,11 @@ def test_every_link_leads_to_a_file_of_the_folder(folder):
         for link in re.findall(r'(?:\]\(|href=")([\w./-]+\.\w+)[#)"]', text)
     ]
     assert len(links) > 500 and [link for link in links if not link.exists()] == []
+
+
+def test_the_api_page_says_how_to_get_each_entry(folder):
+    page = (folder / "book/zh/api.md").read_text("utf-8")
+    assert "eval-rst" not in page and "help(gnnbook.plot.graph)" in page
 
 
 def test_the_readme_is_for_students_in_both_languages(folder):

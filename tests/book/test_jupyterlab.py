@@ -11,11 +11,13 @@ from urllib.parse import quote, unquote
 
 import nbformat
 import pytest
-from bookext import downloads
+from bookext import bundle
 from bookext.contents import EDITIONS
 from contents import PAGES, ROOT
 from myst_parser.mdit_to_docutils.base import default_slugify
 from playwright.sync_api import expect
+
+from gnnbook.teaching.claims import STRICT
 
 PATIENCE = 120_000  # milliseconds, for a busy machine
 APART = [
@@ -30,14 +32,14 @@ APART = [
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     copy, home = tmp_path_factory.mktemp("copy"), tmp_path_factory.mktemp("home")
-    downloads.gather(copy, EDITIONS, None)
+    bundle.gather(copy, EDITIONS, None)
     recipe = (ROOT / "Makefile").read_text().replace("\\\n", "")
     arguments = shlex.split(re.search(r"jupyter lab (.*)", recipe)[1])
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"]
     with subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", *arguments, *APART],
         cwd=copy,
-        env=os.environ | dict.fromkeys(folders, str(home)),
+        env=os.environ | dict.fromkeys(folders, str(home)) | {STRICT: ""},
     ) as process:
         while not list(home.glob("jpserver-*-open.html")):
             assert process.poll() is None
@@ -107,10 +109,39 @@ def test_nothing_of_a_solution_shows_before_or_after_run_all(lab):
     expect(page.get_by_text("strangers' answers: 48% right")).to_be_visible()
 
 
-def test_the_explorer_speaks_the_notebooks_language(lab):
-    page = lab("zh/03-self-loops.ipynb")
+def type_after(page, words, *keys):
+    """Type at the end of the line of code that has these words."""
+    pane = page.locator(".jp-Notebook:visible .jp-WindowedPanel-outer")
+    line = pane.locator(".jp-CodeCell .cm-line:visible", has_text=words)
+    for top in range(0, 50_000, 500):
+        pane.evaluate("(pane, top) => { pane.scrollTop = top }", top)
+        page.wait_for_timeout(80)
+        if line.count():
+            break
+    line.first.click()
+    page.keyboard.press("End")
+    for key in keys:
+        (page.keyboard.press if key.istitle() else page.keyboard.insert_text)(key)
+
+
+def test_another_seed_costs_a_line_and_the_notebook_runs_on(lab):
+    page = lab("en/07-semi-supervised.ipynb")
+    rest = ", on_epoch=remember)"
+    type_after(page, f"seed=0{rest}", *["Backspace"] * (len(rest) + 1), f"1{rest}")
+    type_after(page, "Return one loss per node", "Enter", "return x[:, 0]")
     run_all(page)
-    scroll_through(page)
+    seen = scroll_through(page)
+    assert re.search("(?m)^This run differs from the text, which says: “.*”$", seen)
+    assert "Traceback" not in seen and "At node 0 you get" in seen
+
+
+def test_a_chinese_notebook_speaks_chinese(lab):
+    page = lab("zh/03-self-loops.ipynb")
+    type_after(page, "返回求和的结果", "Enter", "return x")
+    run_all(page)
+    seen = scroll_through(page)
+    assert "还不对。" in seen and "解答的输出" in seen and "# 解答的代码" in seen
+    assert not re.search("Solution|solution's|Checks of|Not yet|Return the", seen)
     expect(page.get_by_text("2. 自环", exact=True)).to_be_attached()
     expect(page.get_by_text("2. self-loops")).to_have_count(0)
 

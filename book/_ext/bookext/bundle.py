@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +21,13 @@ _FILES = (
     "pyproject.toml",
     "results.json",
 )
-_LINK_TO_ZIP = re.compile(r'<a href="[\w-]+\.zip" download>(.*?)</a>')  # only on a site
+# What only the built site has.
+_LINK_TO_ZIP = re.compile(r'<a href="[\w-]+\.zip" download>(.*?)</a>')
+_API_ENTRIES = re.compile(r"```\{eval-rst\}\n\.\. include:: (.*)\n```")
 
 
 def gather(
-    target: Path, editions: Iterable[str], address: str | None, root: Path = ROOT
+    target: Path, editions: Sequence[str], address: str | None, root: Path = ROOT
 ) -> None:
     leftovers = shutil.ignore_patterns(".*", "__pycache__")
     for folder in _FOLDERS:
@@ -33,7 +35,7 @@ def gather(
     for name in _FILES:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(root / name, target / name)
-    readmes = []
+    readmes = ["中文说明见下文。\n"] if len(editions) > 1 else []
     for edition in editions:
         _copy_pages(root, target, edition, address)
         readmes.append((root / f"book/README.{edition}.md").read_text("utf-8"))
@@ -48,9 +50,17 @@ def _copy_pages(root: Path, target: Path, edition: str, address: str | None) -> 
             copy_with_address(notebook, folder / notebook.name, address)
         else:
             text = _LINK_TO_ZIP.sub(r"\1", (root / f"{page}.md").read_text("utf-8"))
+            text = _API_ENTRIES.sub(_calls_of_help, text)
             (target / f"{page}.md").write_text(text, "utf-8")
     program = script.extract(root / "book/en" / script.NOTEBOOK.name)
     (folder / script.NAME).write_text(program, "utf-8")
+
+
+def _calls_of_help(include: re.Match[str]) -> str:
+    entries = (ROOT / "book" / "en" / include[1]).read_text("utf-8")
+    names = re.findall(r"(?m)^\.\. auto\w+:: ([\w.]+)", entries)
+    lines = [f"help({name})" for name in names] or re.findall(">>> (.*)", entries)
+    return "\n".join(["```python", *lines, "```"])
 
 
 def copy_with_address(source: Path, target: Path, address: str | None) -> None:
