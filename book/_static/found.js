@@ -6,8 +6,8 @@ function markFound(root, forms) {
     .filter((form) => /^[-‐‑–_ \p{L}\d]+$/u.test(form))
     .sort((a, b) => b.length - a.length);
   if (!longestFirst.length) return;
-  const start = "(?:(?<![a-z])|(?![a-z]))"; // "gat" is not to be marked in "aggregate"
-  const pattern = new RegExp(`${start}(${longestFirst.join("|")})`, "i");
+  const edge = "(?:(?<![a-z])|(?![a-z]))"; // "gat" is not to be marked in "aggregate"
+  const pattern = new RegExp(`${edge}(${longestFirst.join("|")})${edge}`, "i");
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const texts = [];
   while (walker.nextNode()) texts.push(walker.currentNode);
@@ -32,3 +32,12 @@ addEventListener("DOMContentLoaded", () => {
   address.searchParams.delete("found");
   history.replaceState(history.state, "", address);
 });
+
+// A server may refuse an address that holds a whole traceback. Its end says the most.
+addEventListener(
+  "formdata",
+  ({ target, formData }) => {
+    if (target.matches(".bd-search")) formData.set("q", formData.get("q").slice(-1500));
+  },
+  { capture: true },
+);

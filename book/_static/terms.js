@@ -1,6 +1,9 @@
-// Decides what counts as the same word. Sphinx's search page supplies `Stemmer`.
+// Decides what counts as the same word, and finds its places in the book.
+// bookext/search.py writes `BOOK`, and Sphinx's search page supplies `Stemmer`.
+// biome-ignore-all lint/correctness/noUnusedVariables: the search's other scripts use them
 
 const WORD = /[\p{Script=Latin}\p{Script=Greek}\d]+/gu;
+const HAN = /\p{Script=Han}/u;
 const JOINT = /^[-‐‑–_ ]$/;
 // The book and the query both pass through these, so the outcome need not be a word.
 const SPELLINGS = [
@@ -16,11 +19,27 @@ const SPELLINGS = [
   [/practis/g, "practic"],
   [/sceptic/g, "skeptic"],
   [/learnt/g, "learned"],
+  [/(vert|ind)ices/g, "$1ex"],
+  [/matrices/g, "matrix"],
+  [/spectr(um|a)$/g, "spectral"],
 ];
+
+const sum = (list, value) => list.reduce((total, item) => total + value(item), 0);
+const most = (list, value) =>
+  list.reduce((best, item) => (value(item) > value(best) ? item : best), list[0]);
 
 function remembered(compute) {
   const known = new Map();
   return (key) => known.get(key) ?? known.set(key, compute(key)).get(key);
+}
+
+function grouped(list, keyOf) {
+  const groups = new Map();
+  for (const item of list) {
+    const key = keyOf(item);
+    (groups.get(key) ?? groups.set(key, []).get(key)).push(item);
+  }
+  return groups;
 }
 
 const spelling = remembered((word) =>
@@ -30,80 +49,72 @@ const spelling = remembered((word) =>
   ),
 );
 const stem = remembered((word) => new Stemmer().stemWord(spelling(word)));
-const wordsOf = remembered((text) => [...text.matchAll(WORD)]);
-const closed = (text) => text.match(WORD)?.join("") ?? "";
+const closed = (text) => (HAN.test(text) ? text : (text.match(WORD)?.join("") ?? ""));
 
-// A finder gives the places of a term in a text, each as { index, form }.
+const PASSAGES = BOOK.pages.flatMap((page) =>
+  page.passages.map((passage) => Object.assign(passage, { page })),
+);
+const BLOCKS = PASSAGES.flatMap((passage) =>
+  ["heading", "prose", "code"].flatMap((kind) =>
+    [passage[kind]].flat().map((text) => ({ passage, kind, text })),
+  ),
+);
+// Every word of the book by its spelling, each with the word after it.
+const WORDS = grouped(
+  BLOCKS.flatMap((block) => {
+    const words = [...block.text.matchAll(WORD)];
+    const places = words.map(({ index, 0: form }) => ({ block, index, form }));
+    return places.map((place, n) => Object.assign(place, { next: places[n + 1] }));
+  }),
+  ({ form }) => spelling(form),
+);
 
-// Finds a word in any inflection, written as one word, with hyphens or with spaces.
-function wordFinder(word) {
+// A word in any inflection, written as one word, with hyphens or with spaces.
+function placesOfWord(word) {
   const [letters, wanted] = [spelling(word), stem(word)];
   // A compound may be cut short, as "layer norm" is.
   const isShortFor = (joined) =>
     word.length > 7 && spelling(joined).startsWith(letters);
-  return (text) =>
-    wordsOf(text).flatMap(({ index }, first, words) => {
-      let joined = "";
-      for (let n = first; n < words.length; n++) {
-        const end = words[n].index + words[n][0].length;
-        joined += words[n][0];
-        const isFound = stem(joined) === wanted || (n > first && isShortFor(joined));
-        if (isFound) return { index, form: text.slice(index, end) };
-        const gap = text.slice(end, words[n + 1]?.index);
-        if (!JOINT.test(gap) || !letters.startsWith(spelling(joined))) break;
+  const follow = (first) => {
+    const { block, index } = first;
+    for (let last = first, joined = ""; last; last = last.next) {
+      const end = last.index + last.form.length;
+      joined += last.form;
+      if (stem(joined) === wanted || (last !== first && isShortFor(joined))) {
+        return { block, index, form: block.text.slice(index, end) };
       }
-      return [];
-    });
+      const gap = block.text.slice(end, last.next?.index);
+      if (/^\d+$/.test(word)) break; // 12 is not 1–2
+      if (!JOINT.test(gap) || !letters.startsWith(spelling(joined))) break;
+    }
+    return [];
+  };
+  return [...WORDS.keys()]
+    .filter((start) => letters.startsWith(start) || stem(start) === wanted)
+    .flatMap((start) => WORDS.get(start).flatMap(follow));
 }
 
-// Finds Chinese, which has no spaces, and parts of words. `part` holds only letters.
-function partFinder(part) {
-  const pattern = new RegExp(part, "gi");
-  return (text) =>
-    [...text.matchAll(pattern)].map(({ index, 0: form }) => ({ index, form }));
+// Chinese has no spaces, so a word is wherever its characters are.
+function placesOfCharacters(form) {
+  return BLOCKS.filter(({ text }) => text.includes(form)).flatMap((block) =>
+    [...block.text.matchAll(form)].map(({ index }) => ({ block, index, form })),
+  );
 }
 
-// Cuts a list into the longest runs that `belongs` accepts, and joins each.
-function longestRuns(parts, belongs) {
-  const runs = [];
-  for (let start = 0, end; start < parts.length; start = end) {
-    end = Math.min(parts.length, start + 8);
-    while (end > start + 1 && !belongs(parts.slice(start, end).join(""))) end--;
-    runs.push(parts.slice(start, end).join(""));
-  }
-  return runs;
-}
+// Each place is { block, index, form }. `word` has no punctuation.
+const placesOf = remembered((word) =>
+  HAN.test(word) ? placesOfCharacters(word) : placesOfWord(word),
+);
 
-// Words of a query that the answer need not contain.
-const ASKING = /^(what|why|how|which|do|does|can|i|my)$/;
-const ASKING_IN_CHINESE = /为?什么|怎[么样]|如何|[的是吗呢]|(?<=注意力)机制/g;
-
-// One finder for each term of a query. `texts` is the book, and `glosses` pairs its
-// Chinese terms with their English.
-// biome-ignore lint/correctness/noUnusedVariables: search.js calls it
-function findersFor(query, texts, glosses) {
-  const inChinese = (word) =>
-    glosses.filter(([, english]) => stem(closed(english)) === stem(word));
-  const formsOf = (find) => texts.flatMap(find).map(({ form }) => form);
-  const isCompound = (word) =>
-    inChinese(word).length > 0 ||
-    formsOf(wordFinder(word)).some((form) => !form.includes(" "));
-  const isWritten = (run) => texts.some((text) => text.includes(run));
-
-  const english = longestRuns(query.toLowerCase().match(WORD) ?? [], isCompound)
-    .filter((word) => !stopwords.includes(word) && !ASKING.test(word))
-    .map((word) => {
-      const finders = [
-        wordFinder(word),
-        ...inChinese(word).map(([c]) => partFinder(c)),
-      ];
-      const find = (text) => finders.flatMap((finder) => finder(text));
-      return word.length < 3 || formsOf(find).length ? find : partFinder(word);
-    });
-  const chinese = (
-    query.replace(ASKING_IN_CHINESE, " ").match(/\p{Script=Han}+/gu) ?? []
-  )
-    .flatMap((run) => longestRuns([...run], isWritten))
-    .map(partFinder);
-  return [...english, ...chinese].map(remembered);
+// The places where one term is followed by the other, with a short word between at most.
+function sideBySide(first, second) {
+  const gap = document.documentElement.lang === "en" ? 6 : 2;
+  const later = grouped(second, ({ block }) => block);
+  return first.flatMap(({ block, index, form, weight }) => {
+    const end = index + form.length;
+    const next = later.get(block)?.find((p) => p.index >= end && p.index <= end + gap);
+    if (!next) return [];
+    const both = block.text.slice(index, next.index + next.form.length);
+    return { block, index, form: both, weight: weight * next.weight };
+  });
 }

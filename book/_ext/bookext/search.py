@@ -21,6 +21,8 @@ _FIRST_FORMULA = 0xE000  # a private character stands for each formula of a page
 _BLOCKS = ["h1", "h2", "h3", "h4", "dt", "tr", "p", "pre"]
 # Most of a page's tags only colour code, and would be slow to parse.
 _COLOUR = re.compile(r'<span class="\w{1,3}">([^<]*)</span>')
+_FIGURE = re.compile(r"(?:Figure|图)\s(\d+\.\d+)\.?")
+_SCRIPTS = ("terms", "synonyms", "misspelt", "query", "ranking", "lookup", "search")
 _GLOSS = re.compile(r"<strong>([\u4e00-\u9fff]+)</strong>（([A-Za-z -]+)[，；）]")
 
 
@@ -35,6 +37,7 @@ def setup(app: Sphinx) -> None:
     app.add_search_language(StemmerOnly)
     app.add_js_file("found.js")
     app.connect("doctree-read", _anchor_terms)
+    app.connect("doctree-read", _anchor_figures)
     app.connect("html-page-context", _add_scripts)
     app.connect("build-finished", _write_index)
 
@@ -43,8 +46,24 @@ def _anchor_terms(app: Sphinx, doctree: nodes.document) -> None:
     """Let a result lead to its own row of the glossary."""
     if Path(app.env.docname).name == "glossary":
         for row in doctree.findall(nodes.row):
-            if row[0].next_node(nodes.strong):
-                row["ids"].append(nodes.make_id(f"term {row[0].astext()}"))
+            if isinstance(row.parent, nodes.tbody):
+                row["ids"].append(
+                    nodes.make_id(f"term {row[0].astext()}")
+                    if row[0].next_node(nodes.strong)
+                    else f"wording-{row.parent.index(row) + 1}"
+                )
+
+
+def _anchor_figures(app: Sphinx, doctree: nodes.document) -> None:
+    """A caption stands below its figure, so the anchor goes on the cell before it."""
+    for label in doctree.findall(nodes.strong):
+        if number := _FIGURE.fullmatch(label.astext()):
+            figure = label.parent.previous_sibling() or label.parent
+            figure["ids"].append(_figure_anchor(number[1]))
+
+
+def _figure_anchor(number: str) -> str:
+    return f"figure-{number.replace('.', '-')}"
 
 
 def _add_scripts(
@@ -52,7 +71,7 @@ def _add_scripts(
 ) -> None:
     if page == "search":
         app.add_css_file("search.css")
-        for name in (MATHJAX_PATH, _INDEX, "terms.js", "search.js"):
+        for name in (MATHJAX_PATH, _INDEX, *(f"{name}.js" for name in _SCRIPTS)):
             app.add_js_file(name, loading_method="defer")
 
 
@@ -71,7 +90,7 @@ def _write_index(app: Sphinx, error: Exception | None) -> None:
 
 
 def _read(article: Tag) -> dict[str, Any]:
-    """A passage is a section, an entry of the API or a term of the glossary."""
+    """A passage is a section, an entry of the API or a row of the glossary."""
     for tag in article.find_all(_is_left_out):
         tag.extract()
     formulas: list[str] = []
@@ -92,7 +111,8 @@ def _read(article: Tag) -> dict[str, Any]:
         elif block.name == "dt" and block.has_attr("id"):
             start, texts = (block["id"], block["id"]), []
         elif block.name == "tr" and block.has_attr("id"):
-            start, texts = (block["id"], texts[0]), texts[1:2]
+            term, meaning = texts[:2] if block.find("strong") else texts[1::-1]
+            start, texts = (block["id"], term), [meaning]
         if start:
             anchor, heading = start
             passages.append({"id": anchor, "heading": heading, "prose": [], "code": []})
@@ -101,7 +121,21 @@ def _read(article: Tag) -> dict[str, Any]:
         if texts and passages:
             kind = "code" if block.name in ("pre", "dt") else "prose"
             passages[-1][kind].append(" · ".join(filter(None, texts)))
-    return {"formulas": formulas, "passages": passages}
+    return {"formulas": formulas, "passages": passages, "figures": _figures(article)}
+
+
+def _figures(article: Tag) -> dict[str, dict[str, Any]]:
+    """Passages that only their number finds. A caption's words are its section's."""
+    figures = {}
+    for label in article.find_all("strong"):
+        if (number := _FIGURE.fullmatch(_text(label))) and label.parent:
+            figures[number[1]] = {
+                "id": _figure_anchor(number[1]),
+                "heading": number[0].rstrip("."),
+                "prose": [_text(label.parent).removeprefix(number[0]).strip()],
+                "code": [],
+            }
+    return figures
 
 
 def _is_left_out(tag: Tag) -> bool:
