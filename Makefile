@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 LOWEST := .venv/lowest
+TRIAL := _build/trial
 CHORE := PYTHONPATH=book/_ext $(BIN)/python -m bookext
 NOTEBOOKS ?= $(wildcard book/en/*.ipynb)
 
@@ -22,13 +23,16 @@ test: $(READY)
 
 # Builds both editions, and tries the pages, the figures and JupyterLab in Chromium.
 test-site: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadscope -m site tests $(PYTEST_OPTIONS)
+	@rm -rf $(TRIAL)
+	@GNNBOOK_REPOSITORY=https://github.com/OWNER/NAME $(CHORE) html $(TRIAL) >/dev/null
+	GNNBOOK_SITE=$(TRIAL)/_build/html OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 \
+		--dist loadscope -m site tests $(PYTEST_OPTIONS)
 
 # The package's quick tests, with the oldest libraries that pyproject.toml allows.
 # They use what their own, newer dependencies have deprecated.
 test-lowest: $(LOWEST)/.installed
 	PYTHONPATH=$(CURDIR)/$(LOWEST) OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 tests \
-		--ignore tests/book --ignore tests/project -m "not needs_data and not site" \
+		--ignore tests/book --ignore tests/project -m "not (needs_data or search or site)" \
 		-W ignore::DeprecationWarning $(PYTEST_OPTIONS)
 
 lint: $(READY)

@@ -22,13 +22,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "needs_data(*names): downloads these data sets")
     config.addinivalue_line("markers", "site: tries the site, or what it offers")
+    config.addinivalue_line("markers", "search: trains many designs on users' tables")
     # The first import on a machine builds a font cache, and says so on stderr.
     import matplotlib.font_manager  # noqa: F401
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    if {"site", "lab", "browser"} & set(getattr(item, "fixturenames", ())):
+    fixtures = set(getattr(item, "fixturenames", ()))
+    if {"site", "lab", "browser"} & fixtures:
         item.add_marker("site")
+    if "small_search" in fixtures and "hasty" not in fixtures:
+        item.add_marker("search")
 
 
 @pytest.hookimpl(tryfirst=True)

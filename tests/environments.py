@@ -7,7 +7,7 @@ import venv
 from pathlib import Path
 
 import nbformat
-from bookext import downloads
+from bookext import bundle
 from bookext.contents import ROOT
 
 OURS = Path(sysconfig.get_path("purelib"))
@@ -56,5 +56,11 @@ def shorten(path, last_cell, last_line, first_line=""):
 def alone(name, address, tmp_path):
     target = tmp_path / "empty" / name
     target.parent.mkdir()
-    downloads.copy_with_address(ROOT / "book/en" / name, target, address)
+    bundle.copy_with_address(ROOT / "book/en" / name, target, address)
     return target
+
+
+def commit(folder):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Start"]):
+        subprocess.run([*git, *step], cwd=folder, check=True, capture_output=True)

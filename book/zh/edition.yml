@@ -39,8 +39,6 @@ phrases:
   In the book: 相关章节
   Show the imports: 显示导入语句
   Hide the imports: 隐藏导入语句
-  Show the reference: 显示参考实现
-  Hide the reference: 隐藏参考实现
   Run this page on Binder: 在 Binder 上运行本页
   How to run this page: 如何运行本页
   Download or print: 下载或打印

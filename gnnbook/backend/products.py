@@ -22,8 +22,9 @@ from gnnbook.backend.tracing import is_traced, remember, storable
 
 _FEW = 2**19  # edges × heads, up to which one call for all heads pays for its index
 
-with warnings.catch_warnings(action="ignore"):  # torch says once that CSR is in beta
-    torch.zeros(1, 1, device="cpu").to_sparse_csr()
+# torch says once that CSR is in beta, and 2.11 that sparse tensors go unchecked.
+with warnings.catch_warnings(action="ignore"):
+    torch.sparse_coo_tensor([[0], [0]], [1.0], (1, 1), device="cpu").to_sparse_csr()
 
 
 class Matrix:

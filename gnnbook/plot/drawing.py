@@ -191,6 +191,8 @@ class Drawing:
     def _discs(
         self, points: Array, radius: float, fill: Any, outline: Any, **options: Any
     ) -> None:
+        if not len(points):  # matplotlib 3.10.0 would draw one disc in the corner
+            return
         options.setdefault("edgecolors", INK)
         self.ax.scatter(
             points[:, 0],

@@ -9,7 +9,7 @@ from bookext import binder, editions
 def site(tmp_path_factory):
     """Both editions, as `make book` builds them. A warning fails the build."""
     if built := os.environ.get("GNNBOOK_SITE"):
-        return Path(built)
+        return Path(built).resolve()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(binder.SETTING, "https://github.com/OWNER/NAME")
         return editions.build(tmp_path_factory.mktemp("site"))

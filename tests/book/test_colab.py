@@ -15,14 +15,14 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import nbformat
 import pytest
-from bookext import downloads
+from bookext import bundle
 from contents import ROOT
-from environments import OURS, Bare, alone, shorten
+from environments import OURS, Bare, alone, commit, shorten
 from packaging.requirements import Requirement
 
 from gnnbook.datasets.download import fetch
 
-# From pip-freeze.gpu.txt in googlecolab/backend-info. networkx has since moved on.
+# From pip-freeze.gpu.txt in googlecolab/backend-info.
 COLAB = {
     "chardet": "5.2.0",
     "charset-normalizer": "3.4.9",
@@ -75,10 +75,8 @@ def libraries(tmp_path_factory):
 def repository(tmp_path_factory):
     """The address of a git repository of the book."""
     folder = tmp_path_factory.mktemp("git") / "the repository"
-    downloads.gather(folder, ["en"], None)
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Start"]):
-        subprocess.run([*git, *step], cwd=folder, check=True, capture_output=True)
+    bundle.gather(folder, ["en"], None)
+    commit(folder)
     return folder.as_uri()
 
 

@@ -1,15 +1,12 @@
 """What readers take away from the site, run where the package is not installed."""
 
-import re
-import subprocess
-import sys
 from zipfile import ZipFile
 
 import nbformat
 import pytest
-from bookext import downloads
+from bookext import handouts
 from bookext.contents import built
-from contents import NOTEBOOKS, ROOT
+from contents import ROOT
 from environments import Bare, alone, shorten
 
 each_edition = pytest.mark.parametrize("edition", ["en", "zh"])
@@ -47,6 +44,14 @@ def test_the_zip_file_needs_no_repository(site, bare, tmp_path):
     assert bare(path, "style", last_line) == "NEW/gnnbook/__init__.py"
 
 
+@pytest.mark.site
+def test_a_handout_installs_the_package_and_checks_an_answer(bare, tmp_path):
+    handouts.write(folder := tmp_path / "handouts")
+    answer = 'solved = check(lambda graph, x: x, "double_loops")'
+    said = bare(folder / "book/zh/03-self-loops.ipynb", "code-blank", answer)
+    assert said.startswith("还不对。") and said.endswith("但应当是 [16, 12]。")
+
+
 @each_edition
 def test_the_download_button_saves_a_notebook_from_disk(site, tab, edition):
     tab.goto((site / built(f"book/{edition}/02-sum")).as_uri())
@@ -78,28 +83,3 @@ def test_the_first_screen_says_where_to_start(site, tab, edition):
     tab.goto((site / built(f"book/{edition}/preface")).as_uri())
     box = tab.locator('article a[href="01-graphs.html"]').first.bounding_box()
     assert 0 < box["y"] < tab.viewport_size["height"] / 2
-
-
-@pytest.fixture(scope="module")
-def handouts(tmp_path_factory):
-    downloads.write_handouts(folder := tmp_path_factory.mktemp("handouts"))
-    return folder
-
-
-def test_handouts_lack_the_solutions_and_nothing_else(handouts):
-    for page in NOTEBOOKS:
-        handout = nbformat.read(handouts / f"{page}.ipynb", 4)
-        nbformat.validate(handout)
-        assert not re.search("<details|# Solution", nbformat.writes(handout))
-        expected = [
-            cell.id
-            for cell in nbformat.read(ROOT / f"{page}.ipynb", 4).cells
-            if "solution" not in cell.metadata.get("tags", [])
-            and not cell.source.startswith("<details")
-        ]
-        assert [cell.id for cell in handout.cells] == expected
-
-
-def test_no_handout_uses_a_name_that_only_a_solution_defined(handouts):
-    undefined = ["check", "--isolated", "--no-cache", "--select", "F821"]
-    subprocess.run([sys.executable, "-m", "ruff", *undefined, handouts], check=True)

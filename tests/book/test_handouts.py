@@ -12,6 +12,7 @@ import pytest
 from bookext import bundle, handouts
 from bookext.contents import EDITIONS
 from contents import NOTEBOOKS, ROOT
+from environments import commit
 from IPython.core.inputtransformer2 import TransformerManager
 
 SECRET = "the teacher's own answer"
@@ -114,12 +115,6 @@ def test_the_readme_is_for_students_in_both_languages(folder):
 @pytest.fixture
 def book(tmp_path):
     return copy_of_the_book(tmp_path / "book")
-
-
-def commit(folder):
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Work"]):
-        subprocess.run([*git, *step], cwd=folder, check=True, capture_output=True)
 
 
 def teach(book, *changes):

@@ -1,16 +1,17 @@
 """Chores: ``python -m bookext``, and then one of these.
 
-html, pdf, handouts, cases, six-steps, four-tasks, sync [PAGES], compress NOTEBOOKS,
+html [FOLDER], pdf, handouts, cases, six-steps, four-tasks, sync [PAGES], compress NOTEBOOKS,
 results NOTEBOOKS
 """
 
 import sys
+from pathlib import Path
 
 match sys.argv[1:]:
-    case ["html"]:
+    case ["html", *folder]:
         from bookext import editions
 
-        editions.main()
+        editions.main(*map(Path, folder))
     case ["pdf"]:
         from bookext import pdf  # needs the development tools
 

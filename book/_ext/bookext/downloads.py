@@ -1,57 +1,23 @@
-"""What readers take away: one notebook, all of them with the package, or handouts."""
+"""What readers take away: one notebook, or all of them with the package."""
 
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
 
-from bookext import binder, solutions
-from bookext.contents import EDITIONS, ROOT, translated
+from bookext.bundle import copy_with_address, gather
+from bookext.contents import translated
 
 BUNDLE = "gnnbook-notebooks"
-_NO_ADDRESS = 'REPOSITORY = ""'
-_FOLDERS = ("gnnbook", "book/examples", "book/results", "book/_lab")
-_FILES = (
-    "LICENSE",
-    "README.md",
-    "book/_ext/bookext/script.py",
-    "book/_static/four-tasks.png",
-    "environment.yml",
-    "pyproject.toml",
-    "results.json",
-)
 
 
 def setup(app: Sphinx, priority: int) -> None:
     app.add_js_file("downloads.js")
     app.connect("html-page-context", _add_to_menu, priority)
     app.connect("build-finished", _write, priority)
-
-
-def gather(target: Path, editions: Iterable[str], address: str | None) -> None:
-    """Copy the notebooks and all that they need, laid out as in the repository."""
-    leftovers = shutil.ignore_patterns(".*", "__pycache__", "edition.yml")
-    for folder in (*_FOLDERS, *(f"book/{edition}" for edition in editions)):
-        shutil.copytree(ROOT / folder, target / folder, ignore=leftovers)
-    for name in _FILES:
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, target / name)
-    for path in target.glob("book/*/*.ipynb"):
-        copy_with_address(path, path, address)
-
-
-def write_handouts(target: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        gather(Path(folder), EDITIONS, binder.repository(ROOT))
-        for path in Path(folder).glob("book/*/*.ipynb"):
-            notebook = json.loads(path.read_text("utf-8"))
-            solutions.remove(notebook)
-            _save(notebook, path)
-        shutil.copytree(folder, target, dirs_exist_ok=True)
 
 
 def _write(app: Sphinx, error: Exception | None) -> None:
@@ -98,16 +64,3 @@ def _add_to_menu(
                 | {"text": translated(words[item["text"]], pages.name), "tooltip": ""}
                 for item in (source, bundle, printing)
             ]
-
-
-def copy_with_address(source: Path, target: Path, address: str | None) -> None:
-    notebook = json.loads(source.read_text("utf-8"))
-    filled = f"REPOSITORY = {json.dumps(address or '')}"
-    for cell in notebook["cells"]:
-        if cell["id"] == "setup":
-            cell["source"] = "".join(cell["source"]).replace(_NO_ADDRESS, filled)
-    _save(notebook, target)
-
-
-def _save(notebook: Any, path: Path) -> None:
-    path.write_text(json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", "utf-8")

@@ -80,9 +80,9 @@ def _chinese_toc() -> dict[str, Any]:
     return {"format": contents.TOC["format"], "root": root, "parts": listed}
 
 
-def main() -> None:
+def main(output: Path = ROOT) -> None:
     try:
-        site = build(ROOT)
+        site = build(output)
     except subprocess.CalledProcessError:
         sys.exit("The build failed. Its warnings are above.")
     print(f"Open {site / 'index.html'}\n中文版 {site / 'zh' / 'index.html'}")

@@ -18,6 +18,7 @@ WORKBOOK, PARQUET = b"PK\x03\x04", b"PAR1"  # their first bytes
 # The earlier wins a tie, because GB2312, the core of GBK, seldom fits by chance.
 _ORDER = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "gb2312", "cp1252"]
 _ORDER += ["gb18030"]  # not ascii, with which the library may leave cp1252 untried
+_NO_ASCII = dict.fromkeys(range(128))
 
 
 def read_bytes(path: Path, whole: bool) -> bytes:
@@ -45,6 +46,9 @@ def decode(content: bytes, name: str, form: Format) -> tuple[str, str]:
     fits = from_bytes(content, chunk_size=20_000, cp_isolation=_ORDER, **how)  # type: ignore[arg-type]
     mess = {each: fit.chaos for fit in fits for each in fit.could_be_from_charset}
     best = min(mess, key=lambda e: (e != "utf_8", mess[e], _ORDER.index(e)), default="")
+    beyond_ascii = content.decode("utf-8", "replace").translate(_NO_ASCII)
+    if 0 < 4 * beyond_ascii.count("\ufffd") <= len(beyond_ascii):
+        best = "utf_8"  # but damaged, so that it fails below
     mend = f"Name its encoding with {form.flag('encoding')}, or save it as UTF-8."
     if not (encoding := form.encoding or best.replace("gb2312", "gb18030")):
         raise ValueError(f"{name} is not a text file or xlsx, or is damaged. {mend}")
@@ -61,6 +65,8 @@ def decode(content: bytes, name: str, form: Format) -> tuple[str, str]:
 
 def _require_size(path: Path, size: int, limit: int) -> None:
     if size > limit:
-        held = f"{path} holds more than {limit // 10**6} MB when unpacked, which is the"
-        most = f"limit for its format (for CSV, {MOST_TEXT_BYTES // 10**6} MB). Use a"
-        raise ValueError(f"{held} {most} part of the graph, or Graph.from_edge_index.")
+        raise ValueError(
+            f"{path} holds more than {limit // 10**6} MB when unpacked, which is the "
+            f"limit for its format. A CSV file may hold {MOST_TEXT_BYTES // 10**6} MB. "
+            "Beyond that, use a part of the graph, or Graph.from_edge_index in Python."
+        )

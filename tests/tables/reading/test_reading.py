@@ -117,6 +117,14 @@ def test_signs_and_accents_are_not_taken_for_chinese(file, encoding, cell):
     assert set(read(file(text, encoding=encoding)).graph.nodes) == {"a", *names}
 
 
+@pytest.mark.parametrize("name", ["张三", "Hélène"])
+@pytest.mark.parametrize("damage", ["a,张".encode()[:-1], "a,José\n".encode("cp1252")])
+def test_damaged_utf_8_is_not_taken_for_another_encoding(file, name, damage):
+    text = "source,target\n" + "".join(f"{n},{name}\n" for n in range(3))
+    with pytest.raises(ValueError, match="cannot be read as utf_8"):
+        read(file(text.encode() + damage))
+
+
 def test_a_wrong_encoding_can_be_seen_and_mended(file):
     """A single accented row could be GBK too."""
     path = file(
