@@ -5,20 +5,25 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Circle, Rectangle
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, Polygon, Rectangle
+from matplotlib.path import Path
 
 from gnnbook.plot import style
 from gnnbook.plot.embedded import Explorable
 from gnnbook.plot.matrices import matrix
 
 _LONGEST_SIDE = 20
+_FLAG = np.array([(0.2, 1), (1, 1), (1, 0.2)])  # a corner of a cell from −1 to 1
 
 
 def explore_board(chances: Mapping[int, Any], mines: Any, clues: Any) -> Explorable:
     """Slide the depth, and see where a model expects the mines of a Minesweeper board.
 
     Picking a cell outlines what it can see, given that each layer reaches the 8 cells
-    around a cell. A chance above one half counts as a mine found, or as a false alarm.
+    around a cell. A chance above one half flags the cell's corner, and counts as a mine
+    found, or as a false alarm.
 
     Args:
         chances: For each depth (0 or more), the predicted probability of a mine in
@@ -45,7 +50,8 @@ def explore_board(chances: Mapping[int, Any], mines: Any, clues: Any) -> Explora
         {
             "depth": depth,
             "chances": chance.round(3).tolist(),
-            # Counted before the rounding, which could move a chance onto one half.
+            # Decided before the rounding, which could move a chance onto one half.
+            "flagged": (chance > 0.5).astype(int).tolist(),
             "found": int((chance[is_mine] > 0.5).sum()),
             "alarms": int((chance[~is_mine] > 0.5).sum()),
         }
@@ -53,7 +59,7 @@ def explore_board(chances: Mapping[int, Any], mines: Any, clues: Any) -> Explora
     ]
     state = {"frames": frames, "mines": is_mine.tolist(), "clues": numbers.tolist()}
     last = frames[-1]
-    ax = _draw(by_depth[max(by_depth)], is_mine, numbers, f"depth {last['depth']}")
+    ax = _draw(by_depth[max(by_depth)], is_mine, numbers, max(by_depth))
     alt = (
         f"A Minesweeper board, shaded by the predicted chance of a mine at depth "
         f"{last['depth']}. Of the {is_mine.sum()} ringed mines, {last['found']} are "
@@ -94,9 +100,12 @@ def _read_chances(
 
 
 def _draw(
-    chance: style.Array, mines: style.Array, clues: style.Array, title: str
+    chance: style.Array, mines: style.Array, clues: style.Array, depth: int
 ) -> Axes:
-    ax = matrix(chance.round(2), limit=1, title=title)
+    ax = matrix(chance.round(2), limit=1, title=f"P(mine), depth {depth}")
+    assert isinstance(ax.figure, Figure)
+    width, height = ax.figure.get_size_inches()
+    ax.figure.set_size_inches(max(width, 3.4), height + 0.5)  # room for the key
     ax.set_aspect("equal")
     fills = style.shades(chance, 1).to_rgba(chance)
     # In a small matrix, the chance is written in the middle of its cell.
@@ -106,6 +115,18 @@ def _draw(
         ax.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, lw=0.05))
         if mines[i, j]:
             ax.add_patch(Circle((j, i), 0.38, fill=False, ec=ink))
+        if chance[i, j] > 0.5:
+            ax.add_patch(Polygon(_FLAG * [0.5, -0.5] + [j, i], fc="black", lw=0))
         if clue >= 0:
             ax.text(*place, clue, color=ink, size=size, ha="center", va="center")
+    ring, likely = style.disc(size=10), chance > 0.5
+    flag = Line2D([], [], ls="", marker=Path(_FLAG), ms=13, color="black", mew=0)
+    digit = Line2D([], [], ls="", marker="$2$", ms=7, color=style.INK, mew=0)
+    entries = [
+        (ring, "mine"),
+        (digit, "clue"),
+        ((ring, flag), f"P > 0.5: {np.sum(likely & mines)} / {mines.sum()}"),
+        (flag, f"P > 0.5: {np.sum(likely & ~mines)}"),
+    ]
+    style.add_key(ax, entries, 2)
     return ax

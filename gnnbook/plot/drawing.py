@@ -14,6 +14,7 @@ from gnnbook.plot.positions import free_direction
 from gnnbook.plot.style import FAINT, INK, Array
 
 SMALL = 16  # nodes: few enough to write a number beside each
+TAG = "#FFF9E0"  # behind that number
 _NAMED = 60  # nodes: few enough to write their ids
 _MOST_ARROWS = 1_000
 _BEND = 0.17  # keeps the two directions of an edge apart
@@ -157,7 +158,7 @@ class Drawing:
             self._text(label, point, fontsize=9, bbox=box)
 
     def _tag(self, text: str, node: int, gap: float, boxed: bool) -> None:
-        box = {"boxstyle": "round,pad=0.25", "fc": "#FFF9E0", "ec": INK, "lw": 0.6}
+        box = {"boxstyle": "round,pad=0.25", "fc": TAG, "ec": INK, "lw": 0.6}
         halo = {"boxstyle": "round,pad=0.05", "fc": "white", "ec": "none", "alpha": 0.8}
         self._beside(
             text,

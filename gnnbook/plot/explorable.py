@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from matplotlib.patches import Patch
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -15,6 +16,7 @@ from gnnbook.extensions.spectral import fourier_basis
 from gnnbook.graph import Graph, is_symmetric, require_graph
 from gnnbook.plot import node_link, style
 from gnnbook.plot.charts import embedding
+from gnnbook.plot.drawing import TAG
 from gnnbook.plot.embedded import Explorable, swatch
 from gnnbook.plot.matrices import matrix
 from gnnbook.plot.routes import FEW, edges_of, lay_out, still_positions
@@ -26,6 +28,7 @@ from gnnbook.propagation import (
 
 STEPS = ("sum", "self-loops", "mean", "symmetric", "attention", "multi-head")
 
+_MATRICES = ("$A$", r"$\tilde{A}$", "$M$", "$S$", r"$\alpha$", r"$\alpha^{[0]}$")
 _MOST_NODES = 60
 
 
@@ -33,6 +36,10 @@ def explore(
     graph: Graph, x: Any, step: str = "sum", *, focus: Hashable | None = None
 ) -> Explorable:
     """The aggregation explorer: pick a node, toggle edges, edit features, change step.
+
+    A feature may be typed as −2.5, 1/2 or 1e-3. Text that is no number is refused,
+    and so is 1,234, which could mean two. The arrow keys step a feature by 1, and move
+    among the steps, the nodes and the matrix's entries.
 
     Args:
         graph: At most 10 nodes, with weights of 0 or more.
@@ -48,14 +55,16 @@ def explore(
     node = graph.nodes[state["focus"]]
 
     weighted = _after(step, graph, values)
-    left, right = style.panels([1.3, 1], size=(7.6, 3.0))
+    left, right = style.panels([1.3, 1], size=(7.6, 3.3))
     places = still_positions(state)
     node_link.graph(
         weighted, values, focus=node, weights=True, positions=places, ax=left
     )
-    matrix(
-        weighted.with_weights(weighted.weights.round(decimals=2)), focus=node, ax=right
-    )
+    receiver, sender = (style.disc(style.COLOURS[r]) for r in ("receiver", "sender"))
+    tag = Patch(facecolor=TAG, edgecolor=style.INK, linewidth=0.6)
+    style.add_key(left, [(receiver, "i"), (sender, "j → i"), (tag, " x")], 3)
+    rounded = weighted.with_weights(weighted.weights.round(decimals=2))
+    matrix(rounded, focus=node, title=_MATRICES[state["step"]], ax=right)
     alt = (
         f"What node {node} receives in the step '{step}', in the graph and the matrix."
     )
@@ -83,12 +92,21 @@ def explore_layers(
     hears = (mean.with_weights(torch.ones(len(mean.weights))).to_dense()).double()
     seen = hears.matrix_power(layers)[state["focus"]] > 0
     smoothed = mean.to_dense().double().matrix_power(layers) @ values
-    left, right = style.panels(2, size=(9.0, 3.0))
+    left, right = style.panels(2, size=(9.0, 3.4))
     sky_blue, grey = 5, -1
     classes = seen * (sky_blue - grey) + grey
     places, limit = still_positions(state), values.abs().max().item() or None
     node_link.graph(graph, classes=classes, marked=[node], positions=places, ax=left)
-    node_link.graph(graph, smoothed, limit=limit, positions=places, ax=right)
+    distances = [
+        (style.disc(outline=2), "distance 0"),
+        (style.disc(style.series_colour(sky_blue)), f"distance ≤ {layers}"),
+        (style.disc(style.COLOURS["other"]), f"distance > {layers}"),
+    ]
+    style.add_key(left, distances, 3)
+    title = f"$h^{{({layers})}}$"
+    node_link.graph(
+        graph, smoothed, limit=limit, positions=places, title=title, ax=right
+    )
     alt = (
         f"What node {node} sees through {layers} layer(s), and all nodes' values then."
     )
@@ -109,8 +127,10 @@ def explore_training(
         snapshots: One embedding of shape (N, 2) per epoch.
         classes: One label per node, shown as a colour.
         graph: At most 60 nodes. Its edges are drawn between the points.
-        marked: Rows that get a ring: positions such as ``data.train``, or a mask.
+        marked: The rows that were trained on, which get a ring: positions such as
+            ``data.train``, or a mask.
         history: Numbers to show for each epoch, by name, such as ``Run.history``.
+            ``val_accuracy`` reads "validation accuracy", and is shown in percent.
     """
     _require_small(graph, _MOST_NODES)
     frames = style.to_array(snapshots, "snapshots")
@@ -125,6 +145,7 @@ def explore_training(
     colour_of = style.class_colours(classes, graph.num_nodes)
     rings = style.marked_rows(marked, graph.num_nodes)
     fills = [colour_of[label] for label in style.to_list(classes)]
+    named = _names_by_colour(colour_of)
     state = {
         # The points pile up, so only the ringed ones are named.
         "names": [str(node) * (n in rings) for n, node in enumerate(graph.nodes)],
@@ -133,11 +154,15 @@ def explore_training(
         "radius": 10,
         "frames": (frames / (np.abs(frames).max() or 1)).round(3).tolist(),
         "colours": [swatch(fill) for fill in fills],
+        "classes": list(named.items()),
         "marked": rings,
         "history": {name: curve.round(4).tolist() for name, curve in curves.items()},
     }
-    [ax] = style.panels(size=(3.6, 3.4))
+    [ax] = style.panels(size=(3.6, 3.9))
     embedding(frames[-1], classes, graph=graph, marked=marked, legend=False, ax=ax)
+    ax.set_title(f"epoch {len(frames)}")
+    entries = [(style.disc(c), f"y = {name or '?'}") for c, name in named.items()]
+    style.add_key(ax, entries + [(style.disc(outline=1.5), "train")] * bool(rings), 3)
     return Explorable("training", state, ax, "The embedding after the last epoch.")
 
 
@@ -155,13 +180,25 @@ def explore_filter(graph: Graph, x: Any) -> Explorable:
 
     low_passed = basis @ ((1 - 2 * frequencies).clamp(min=0) * (basis.T @ values))
     places, limit = still_positions(state), values.abs().max().item() or None
-    for ax, signal in zip(
-        style.panels(2, size=(9.0, 3.0)), [values, low_passed], strict=True
+    signals = {"$x$": values, r"$g(\lambda) = \max(1 - 2\lambda,\ 0)$": low_passed}
+    for ax, (title, signal) in zip(
+        style.panels(2, size=(9.0, 3.2)), signals.items(), strict=True
     ):
-        node_link.graph(graph, signal, limit=limit, positions=places, ax=ax)
+        node_link.graph(
+            graph, signal, limit=limit, positions=places, title=title, ax=ax
+        )
     return Explorable(
         "filter", state, ax, "A signal before and after a low-pass filter."
     )
+
+
+def _names_by_colour(colour_of: Mapping[Any, str]) -> dict[str, str | None]:
+    """Colours repeat after nine classes, and grey stands for no label."""
+    labels: dict[str, list[str]] = {}
+    for label, colour in colour_of.items():
+        labels.setdefault(colour, []).append(str(label))
+    grey = style.COLOURS["other"]
+    return {c: None if c == grey else ", ".join(names) for c, names in labels.items()}
 
 
 def _after(step: str, graph: Graph, x: Tensor) -> Graph:

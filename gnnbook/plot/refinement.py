@@ -4,6 +4,7 @@ from collections import Counter
 from string import ascii_uppercase
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from gnnbook.graph import Graph, require_undirected
 from gnnbook.plot import style
@@ -38,13 +39,15 @@ def explore_refinement(first: Graph, second: Graph) -> Explorable:
     """
     graphs = [_neighbours(first, "first"), _neighbours(second, "second")]
     rounds = _refine(graphs)
-    apart = Counter(rounds[-1][0]) != Counter(rounds[-1][1])
+    counts = [Counter(colours) for colours in rounds[-1]]
+    apart = counts[0] != counts[1]
     drawings = []
-    for ax, graph, neighbours, colours in zip(
-        style.panels(2, size=(5.6, 3.1)),
+    for ax, graph, neighbours, colours, other in zip(
+        style.panels(2, size=(5.6, 3.8)),
         (first, second),
         graphs,
         rounds[-1],
+        counts[::-1],
         strict=True,
     ):
         angles = np.arange(graph.num_nodes) * 2 * np.pi / graph.num_nodes
@@ -56,8 +59,8 @@ def explore_refinement(first: Graph, second: Graph) -> Explorable:
         still.names = captions
         still.edges(None, labelled=False)
         still.nodes([_PALETTE[colour] for colour in colours], [], letters)
-        counts = [f"{n} {letter}" for letter, n in sorted(Counter(letters).items())]
-        ax.set_title(", ".join(counts), size=9.5)
+        ax.set_title(f"round {len(rounds) - 1}", size=10.5)
+        _add_counts(ax, Counter(colours), other)
         ax.set(xlim=(-1.4, 1.4), ylim=(-1.4, 1.4))  # room for the tags
         drawings.append(
             {
@@ -76,6 +79,16 @@ def explore_refinement(first: Graph, second: Graph) -> Explorable:
         + ("tells them apart." if apart else "never tells them apart.")
     )
     return Explorable("refinement", {"graphs": drawings, "palette": palette}, ax, alt)
+
+
+def _add_counts(ax: Axes, own: Counter[int], other: Counter[int]) -> None:
+    """Each colour's count, and the other graph's where that differs."""
+    entries = []
+    for colour, count in sorted(own.items()):
+        unequal = f" ≠ {other[colour]}" * (count != other[colour])
+        text = f"{ascii_uppercase[colour]}: {count}{unequal}"
+        entries.append((style.disc(_PALETTE[colour]), text))
+    style.add_key(ax, entries, 2)
 
 
 def _neighbours(graph: Graph, name: str) -> list[list[int]]:

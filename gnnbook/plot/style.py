@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgb
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from gnnbook.backend.arrays import as_tensor
@@ -140,6 +141,28 @@ def add_colourbar(ax: Axes, scale: ScalarMappable, values: Array) -> None:
     bar = ax.figure.colorbar(scale, ax=ax, shrink=0.7)
     if values.min() >= 0:
         bar.ax.set_ylim(bottom=0)
+
+
+def disc(fill: str = "none", outline: float = 0.9, size: float = 9) -> Line2D:
+    """A node, as a key shows it."""
+    return Line2D([], [], ls="", marker="o", ms=size, mfc=fill, mec=INK, mew=outline)
+
+
+def add_key(ax: Axes, entries: Sequence[tuple[Any, str]], columns: int) -> None:
+    """Name marks below the axes. Both editions show it, so use symbols and numbers."""
+    legend = ax.legend(
+        [mark for mark, _ in entries],
+        [" "] * len(entries),  # matplotlib would drop a name that starts with _
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+        handletextpad=0.2,
+        columnspacing=1,
+    )
+    for text, (_, name) in zip(legend.get_texts(), entries, strict=True):
+        text.set(text=name, **literal())
 
 
 def ink_on(background: Any) -> str:

@@ -68,6 +68,8 @@ def test_every_depth_shows_its_own_numbers(tab, show, shape):
             np.sum((chance > 0.5) & ~mines),
         ]
         expect(tab.locator(".score")).to_contain_text(f"/ {mines.sum()}")
+        flagged = cells(tab, shape, "c.matches('.flagged')")
+        np.testing.assert_array_equal(flagged, chance > 0.5)
         green = cells(tab, shape, r"+c.style.backgroundColor.match(/\d+/g)[1]")
         np.testing.assert_allclose((255 - green) / (255 - 79), chance, atol=0.004)
         tab.get_by_role("slider").press("ArrowRight")

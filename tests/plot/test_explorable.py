@@ -42,7 +42,7 @@ def attention(graph, x, a_receiver, a_sender):
 
 def assert_head(head, weighted, x, focus):
     a, h = weighted.to_dense(), aggregate(weighted, x)
-    assert_shown(head.locator("td button"), a)
+    assert_shown(head.locator(".entry"), a)
     assert_shown(head.locator(".result"), h)
     assert_shown(head.locator(".tag"), x)
     assert_shown(

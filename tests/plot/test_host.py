@@ -1,7 +1,9 @@
 """What all explorable figures share: a reset, a language, and any screen or paper."""
 
 import io
+import re
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -31,7 +33,7 @@ DARK = "<style>html {color-scheme: dark; background: #111; color: #eee}</style>"
 # For each piece of text: its height on the screen, its colour, and that behind it.
 LETTERS = """figure => [...figure.querySelectorAll("*")].filter((element) =>
     element.checkVisibility() && !element.matches("sub, option") &&
-    (element.matches("[type=number], select") ||
+    (element.matches("[type=text], select") ||
         [...element.childNodes].some((node) => node.data?.trim()))
 ).map((element) => {
     const style = getComputedStyle(element);
@@ -74,14 +76,83 @@ def test_reset_undoes_everything(tab, visit, kind):
     start = tab.locator(".figure").inner_html()
     tab.get_by_role("slider").last.press("End")
     if kind == "aggregation":
-        tab.get_by_title("edge from 0 to 5").first.tap()
-        tab.get_by_label("feature of 4").first.fill("-1")
-        tab.get_by_role("button", name="node 0").first.tap()
+        tab.get_by_title("edge from 0 to 5").last.tap()
+        tab.get_by_label("feature of 4").last.fill("-1")
+        tab.get_by_role("button", name="node 0").last.tap()
         tab.get_by_role("button", name="1. sum").tap()
     assert tab.locator(".figure").inner_html() != start
     tab.get_by_role("button", name="reset").press("Enter")
     assert tab.locator(".figure").inner_html() == start
     expect(tab.get_by_role("button", name="reset")).to_be_focused()
+
+
+@each_figure
+def test_every_word_has_its_chinese(tab, visit, kind):
+    visit(html_of(kind), "zh")
+    texts = tab.locator(".figure *").evaluate_all(
+        "all => all.flatMap((element) => [...element.childNodes].map((n) => n.data))"
+    )
+    words = re.findall(r"[A-Za-z_]{2,}", " ".join(filter(None, texts)))
+    assert set(words) <= {"epoch"}  # which the Chinese edition keeps
+
+
+# Each control, and what must share the screen with it: all of one group at once.
+TOGETHER = {
+    "aggregation": {
+        ".head input[type=range]": [
+            ".head svg, .head .equation, .combined",
+            ".head .equation, .combined, table",
+        ],
+        ".buttons button": [".head svg, .head .equation"],
+        "td input": [".head .equation, .combined, table"],
+    },
+    "layers": {"input, select": [".panel svg", ".equation"]},
+    "training": {"input": ["svg, .equation"]},
+    "filter": {"input, .buttons button": [".spectrum svg, .panel:last-child svg"]},
+    "refinement": {"input": [".sides, .verdict"]},
+    "board": {"input": [".score, .board, .cell"]},
+}
+SPAN = """(control, results) => {
+    const boxes = [...control.getRootNode().querySelectorAll(results)]
+        .filter((element) => element.checkVisibility())
+        .map((element) => element.getBoundingClientRect());
+    if (!boxes.length) throw new Error(`No ${results} is shown.`);
+    boxes.push(control.getBoundingClientRect());
+    const edges = boxes.flatMap((box) => [box.top, box.bottom]);
+    return Math.max(...edges) - Math.min(...edges);
+}"""
+
+
+@each_figure
+def test_on_a_phone_a_control_shares_the_screen_with_its_result(tab, visit, kind):
+    room = 600  # what the browser's bars and the book's header leave of 390 × 844
+    tab.set_viewport_size({"width": 390, "height": room})
+    visit(html_of(kind))
+    for controls, groups in TOGETHER[kind].items():
+        shown = tab.locator(controls).filter(visible=True).all()
+        assert shown
+        for control, results in product(shown, groups):
+            assert control.evaluate(SPAN, results) <= room, (controls, results)
+
+
+def test_a_phone_shows_the_head_in_use_and_a_wide_screen_both(tab, visit):
+    visit(html_of("aggregation"))
+    titles = tab.locator(".head:has(svg:visible):has(table:visible) .title")
+    expect(titles).to_have_text(["head 0"])
+    slider = tab.get_by_role("slider").last
+    place = slider.bounding_box()
+    slider.press("End")
+    expect(titles).to_have_text(["head 1"])
+    assert slider.bounding_box() == place
+    tab.get_by_role("button", name="head 0").tap()
+    expect(titles).to_have_text(["head 0"])
+    slider.press("Home")
+    tab.get_by_role("button", name="5. attention").tap()
+    expect(titles).to_have_text(["head 0"])
+    tab.get_by_role("button", name="6. multi-head").tap()
+    tab.set_viewport_size({"width": 1100, "height": 800})
+    expect(titles).to_have_text(["head 0", "head 1"])
+    expect(tab.get_by_role("button", name="head 0")).to_be_hidden()
 
 
 @pytest.mark.parametrize("menus", ["en", "zh-CN"])

@@ -24,6 +24,7 @@ def film(tab, show):
             for name, speed in [("truth", 1), ("network", 2)]
         }
         state = {"side": 100, "radius": 5, "colours": ["red", "blue"], "stride": 5}
+        state["meanings"] = {"the ball to follow": ["red"]}
         tab.emulate_media(reduced_motion=motion)
         tab.clock.install(time=0)
         tab.clock.pause_at(1)
@@ -84,6 +85,8 @@ def test_it_speaks_chinese(tab, film):
     film(language="zh")
     expect(tab.locator(".title")).to_have_text(["真实规律", "网络"])
     expect(tab.locator(".player button")).to_have_text("播放")
+    expect(tab.locator(".key")).to_have_text("要跟踪的小球")
+    expect(tab.locator(".mark")).to_have_css("background-color", "rgb(255, 0, 0)")
 
 
 def test_the_chapters_film_is_light():

@@ -51,8 +51,8 @@ MEASURE = """svg => {
     });
 }"""
 MATRIX = """table => [...table.rows].slice(1).map((row) =>
-    [...row.querySelectorAll("button")].map((cell) =>
-        cell.getAttribute("aria-pressed") === "true" ? cell.textContent : ""))"""
+    [...row.querySelectorAll(".entry")].map((cell) =>
+        cell.matches(".absent") ? "" : cell.textContent))"""
 JOIN_ALL = """table => {
     for (const cell of table.querySelectorAll("button")) {
         if (cell.getAttribute("aria-pressed") === "false") cell.click();
@@ -153,7 +153,7 @@ def test_a_click_draws_no_frame_over_the_arrowheads(tab, show):
 def test_graphs_that_a_reader_clicks_together(tab, show):
     random = np.random.default_rng(0)
     show(plot.explore(six_nodes()[0], [-1000, 0.001, 12345.6, -2.5, 9, 1e9]))
-    controls = tab.locator(".head").first.locator("button:enabled, .node")
+    controls = tab.locator(".head").first.locator("td button, .node")
     for step in tab.locator(".buttons button").all():
         step.dispatch_event("click")
         picks = random.integers(controls.count(), size=9).tolist()

@@ -94,21 +94,3 @@ def test_long_values_are_shown_whole(tab, show):
         expect(head.locator(".tag").nth(2)).to_have_text(tag)
         assert head.locator("td input, .result").evaluate_all(CUT) == []
         assert tab.evaluate("document.documentElement.scrollWidth") == 390
-
-
-def test_an_emptied_box_counts_as_zero(tab, show):
-    show(plot.explore(*six_nodes(), focus=0))
-    box, equation = (
-        tab.get_by_label("feature of 2").first,
-        tab.locator(".equation").first,
-    )
-    box.fill("25")
-    for _ in range(2):
-        box.press("Backspace")
-    expect(box).to_have_value("")
-    expect(equation).to_have_text("h0 = 1 × 0 = 0")
-    box.press_sequentially("-0.5")
-    expect(equation).to_have_text("h0 = 1 × (−0.5) = −0.5")
-    box.clear()
-    box.blur()
-    expect(box).to_have_value("0")

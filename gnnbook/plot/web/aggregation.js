@@ -1,9 +1,10 @@
 // One round of aggregation: the graph, the matrix and one node's sum, side by side.
 
-import { drawGraph, edgesOf, shade } from "./drawing.js";
-import { add, button, output, report, slider, symbol } from "./elements.js";
+import { drawGraph, edgesOf } from "./drawing.js";
+import { add, button, chain, output, report, slider, symbol } from "./elements.js";
+import { key, mark, ramp } from "./key.js";
+import { matrixTable } from "./matrix.js";
 import { dot, equals, format, precise, read, same, sum, times } from "./numbers.js";
-import { textWidth } from "./placing.js";
 import { attention, normalized, withLoops } from "./steps.js";
 import { speaker } from "./words.js";
 
@@ -17,20 +18,45 @@ export function build(root, state) {
   const { names, x } = state;
   const a = structuredClone(state.a);
   let { step, focus } = state;
+  let inView = 0; // a narrow screen has room for one head's graph and matrix
 
   const chooser = add(root, "div", { class: "buttons" });
   const choices = STEPS.map((name, n) =>
-    button(chooser, `${n + 1}. ${say(name)}`, () => {
-      step = n;
-      update();
-    }),
+    button(chooser, `${n + 1}. ${say(name)}`, () => choose(n)),
   );
+  chain(choices, choose);
   const body = add(root, "div", { class: "heads" });
   const heads = [1, -1].map((sign, k) => head(k, sign));
-  const combined = add(root, "div", {
+  const combined = add(body, "div", {
     class: "equation combined",
     "aria-live": "polite",
   });
+
+  key(
+    root,
+    [mark("disc receiver"), say("receiver")],
+    [mark("disc sender"), say("sender")],
+    [mark("weight", "", "→"), say("edge weight")],
+    [say("number beside a node: its feature"), " ", add(null, "i", {}, "x")],
+    [mark("frame"), say("receiver's row")],
+    [ramp(0, 0.6), say("edge weight, from column to row")],
+    [mark("toggle"), say("adds or removes an edge")],
+  );
+
+  function choose(n) {
+    step = n;
+    update();
+  }
+
+  function view(k) {
+    inView = k;
+    update();
+  }
+
+  function setFeature(i, value) {
+    x[i] = value;
+    update();
+  }
 
   function pick(i) {
     focus = i;
@@ -48,53 +74,16 @@ export function build(root, state) {
     const title = add(panel, "div", { class: "title" }, say("head {}", k));
     const views = add(panel, "div", { class: "pair" });
     const drawing = drawGraph(views, state, pick);
-    const table = matrixTable(add(views, "div", { class: "scroll" }));
-    const controls = add(panel, "div", { class: "sliders" });
-    const range = { min: -2, max: 2, step: 0.1 };
-    const sliders = [
-      slider(controls, symbol("a", "r"), { ...range, value: -0.5 * sign }, update),
-      slider(controls, symbol("a", "s"), { ...range, value: sign }, update),
-    ];
-    const equation = add(panel, "div", { class: "equation", "aria-live": "polite" });
-    return { panel, title, drawing, table, controls, sliders, equation };
-  }
-
-  function matrixTable(parent) {
-    const long = names.some((name) => textWidth(name) > 30);
-    const table = add(parent, "table", { class: long ? "long-names" : "" });
-    const top = add(table, "tr");
-    const corner = add(top, "th", { class: "symbol" });
-    for (const name of names) {
-      add(top, "th", { scope: "col", title: name }, add(null, "span", {}, name));
-    }
-    add(top, "th", { class: "symbol", scope: "col" }, "x");
-    const results = add(top, "th", { class: "symbol", scope: "col" });
-    const rows = names.map((name, i) => {
-      const row = add(table, "tr");
-      add(row, "th", { scope: "row", title: name }, name);
-      const cells = names.map((other, j) => {
-        const cell = button(add(row, "td"), "", () => toggle(i, j));
-        cell.title = say("edge from {} to {}", other, name);
-        cell.disabled = i === j;
-        return cell;
-      });
-      const options = {
-        type: "number",
-        step: "any",
-        min: -1e100, // so that no sum overflows
-        max: 1e100,
-        "aria-label": say("feature of {}", name),
-      };
-      const input = add(add(row, "td"), "input", options);
-      input.addEventListener("input", () => {
-        // An empty box counts as 0, and so does a number that is half typed.
-        x[i] = (input.validity.valid && input.valueAsNumber) || 0;
-        update(input);
-      });
-      input.addEventListener("blur", () => update());
-      return { row, cells, input, result: add(row, "td", { class: "result" }) };
+    const table = matrixTable(views, names, toggle, setFeature);
+    const controls = add(panel, "div", { class: "controls" });
+    const viewer = button(controls, say("head {}", k), () => view(k));
+    const track = add(controls, "div", { class: "sliders" });
+    const sliders = Object.entries({ r: -0.5 * sign, s: sign }).map(([end, value]) => {
+      const range = { min: -2, max: 2, step: 0.1, value };
+      return slider(track, symbol("a", end), range, () => view(k));
     });
-    return { style: table.style, corner, results, rows };
+    const equation = add(panel, "div", { class: "equation", "aria-live": "polite" });
+    return { panel, title, drawing, table, controls, viewer, sliders, equation };
   }
 
   function weightsOf({ sliders }) {
@@ -119,26 +108,6 @@ export function build(root, state) {
         return { ...edge, width: 1 + (2.5 * weight) / largest, label: format(weight) };
       }),
     );
-  }
-
-  function showMatrix({ table }, w, h, typing) {
-    table.corner.textContent = MATRICES[step];
-    table.results.textContent = RESULTS[step];
-    const limit = 1.7 * Math.max(1, ...w.flat());
-    table.rows.forEach(({ row, cells, input, result }, i) => {
-      row.className = i === focus ? "focus" : "";
-      cells.forEach((cell, j) => {
-        cell.textContent = format(w[i][j] ?? 0);
-        cell.setAttribute("aria-pressed", w[i][j] !== null);
-        cell.style.background = shade(w[i][j] ?? 0, limit).fill;
-      });
-      if (input !== typing) input.value = x[i];
-      result.textContent = precise(h[i]);
-    });
-    const widest = (texts) =>
-      `${Math.max(...texts.map((text) => textWidth(text, "bold 12.5px")))}px`;
-    table.style.setProperty("--x", widest(table.rows.map(({ input }) => input.value)));
-    table.style.setProperty("--h", widest(h.map((value) => precise(value))));
   }
 
   // The receiver's terms as they are shown, and what a reader would add them up to.
@@ -213,20 +182,22 @@ export function build(root, state) {
     );
   }
 
-  function update(typing) {
+  function update() {
     const several = step === MULTI_HEAD;
     body.classList.toggle("several", several);
     choices.forEach((choice, n) => {
       choice.setAttribute("aria-pressed", n === step);
     });
     heads[1].panel.hidden = !several;
-    const results = heads.slice(0, several ? 2 : 1).map((one) => {
-      one.title.hidden = !several;
+    const results = heads.slice(0, several ? 2 : 1).map((one, k) => {
+      one.panel.classList.toggle("aside", several && k !== inView);
+      one.viewer.setAttribute("aria-pressed", k === inView);
+      one.title.hidden = one.viewer.hidden = !several;
       one.controls.hidden = step < ATTENTION;
       const w = weightsOf(one);
       const h = times(w, x);
       showGraph(one, w);
-      showMatrix(one, w, h, typing);
+      one.table.show([MATRICES[step], RESULTS[step]], w, x, h, focus);
       showEquation(one, w, h);
       return h[focus];
     });

@@ -1,16 +1,10 @@
 // A Minesweeper board: the predicted chance of a mine in each cell, depth by depth.
 
 import { shade } from "./drawing.js";
-import { add, button, output, report, slider } from "./elements.js";
+import { add, arrow, button, output, report, slider } from "./elements.js";
+import { key, mark, ramp } from "./key.js";
 import { sum } from "./numbers.js";
 import { speaker } from "./words.js";
-
-const MOVES = {
-  ArrowUp: [-1, 0],
-  ArrowDown: [1, 0],
-  ArrowLeft: [0, -1],
-  ArrowRight: [0, 1],
-};
 
 const clamp = (index, length) => Math.min(Math.max(index, 0), length - 1);
 
@@ -45,19 +39,25 @@ export function build(root, { frames, mines, clues }) {
   );
   const field = add(board, "div", { class: "field" });
   const readout = add(root, "div", { class: "equation cell", "aria-live": "polite" });
-  const ramp = `background: linear-gradient(to right, white, ${shade(1, 1).fill})`;
-  report(
-    add(root, "div", { class: "hint" }),
-    [say("chance: "), "0 ", add(null, "span", { class: "ramp", style: ramp }), " 1"],
-    [add(null, "span", { class: "ring" }), " ", say("mine")],
-    [add(null, "span", { class: "frame" }), " ", say("receptive field")],
+  const likely = shade(0.6, 1).fill;
+  key(
+    root,
+    [say("chance: "), "0", ramp(0, 1), "1"],
+    [mark("cell mine"), say("mine")],
+    [mark("cell", "", "2"), say("clue: mines around it")],
+    [mark("cell mine flagged", likely), say("found: a mine, chance above 0.5")],
+    [mark("cell flagged", likely), say("false alarm: no mine, chance above 0.5")],
+    [mark("cell picked"), say("picked cell")],
+    [mark("frame"), say("receptive field")],
+    [mark("line dashed"), say("the field goes on beyond the picture")],
   );
 
   // The board is one stop for the Tab key, and the arrows move within it.
   board.addEventListener("keydown", (event) => {
-    if (!Object.hasOwn(MOVES, event.key)) return;
+    const way = arrow(event);
+    if (!way) return;
     event.preventDefault();
-    const [down, right] = MOVES[event.key];
+    const [down, right] = way;
     pick(clamp(picked[0] + down, rows), clamp(picked[1] + right, columns));
   });
 
@@ -68,13 +68,14 @@ export function build(root, { frames, mines, clues }) {
   }
 
   function update() {
-    const { depth, chances, found, alarms } = frames[chosen.value()];
+    const { depth, chances, flagged, found, alarms } = frames[chosen.value()];
     const [row, column] = picked;
     cells.forEach((line, r) => {
       line.forEach((cell, c) => {
         const { fill, dark } = shade(chances[r][c], 1);
         cell.style.background = fill;
         cell.style.color = dark ? "white" : "";
+        cell.classList.toggle("flagged", flagged[r][c] === 1);
         cell.tabIndex = r === row && c === column ? 0 : -1;
         cell.setAttribute("aria-pressed", cell.tabIndex === 0);
       });

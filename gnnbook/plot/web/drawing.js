@@ -1,6 +1,6 @@
 // A graph as SVG. The nodes are made once, so that the keyboard's focus stays on them.
 
-import { add } from "./elements.js";
+import { add, chain } from "./elements.js";
 import { beside, directions, sheet, textWidth } from "./placing.js";
 import { link, loop } from "./strokes.js";
 import { speaker } from "./words.js";
@@ -24,10 +24,12 @@ function shortened(name) {
   return text;
 }
 
-export function drawGraph(parent, layout, onPick) {
+// `onMove` hears of the node that an arrow key has led to. By default, that picks it.
+export function drawGraph(parent, layout, onPick, onMove = onPick) {
   const { names, points, size, radius } = layout;
   const say = speaker(parent);
   const svg = add(parent, "svg", { viewBox: `0 0 ${size.join(" ")}`, role: "group" });
+  svg.style.setProperty("--height", `${size[1]}px`);
   const strokes = add(svg, "g");
   const nodes = names.map((name, i) => {
     const node = add(svg, "g", { class: "node", transform: `translate(${points[i]})` });
@@ -36,7 +38,8 @@ export function drawGraph(parent, layout, onPick) {
     const tag = add(node, "text", { class: "tag" });
     if (onPick) {
       node.setAttribute("role", "button");
-      node.setAttribute("tabindex", 0);
+      node.setAttribute("tabindex", i ? -1 : 0);
+      node.addEventListener("keyup", () => stopAt(i));
       node.setAttribute("aria-label", say("node {}", name));
       node.addEventListener("click", () => onPick(i));
       node.addEventListener("keydown", (event) => {
@@ -49,6 +52,18 @@ export function drawGraph(parent, layout, onPick) {
     return { node, circle, label, tag, inside };
   });
   const weights = add(svg, "g", { class: "weights" });
+
+  if (onPick) {
+    chain(
+      nodes.map(({ node }) => node),
+      onMove,
+    );
+  }
+
+  // The drawing is one stop for the Tab key.
+  function stopAt(i) {
+    for (const [j, { node }] of nodes.entries()) node.tabIndex = i === j ? 0 : -1;
+  }
 
   // Replaces all edges. Labels then move out of their way, so paint first.
   function connect(edges) {
@@ -116,6 +131,7 @@ export function drawGraph(parent, layout, onPick) {
     const { node, circle, label } = nodes[i];
     node.setAttribute("class", `node ${role} ${picked ? "picked" : ""}`);
     if (onPick) node.setAttribute("aria-pressed", picked);
+    if (onPick && picked) stopAt(i);
     circle.style.fill = fill;
     if (text) [label.textContent, nodes[i].inside] = [text, true];
     label.style.fill = dark && nodes[i].inside ? "white" : "";
@@ -147,9 +163,9 @@ export function edgesOf(a, undirected, focus) {
 
 // A drawing under a heading, with all of its edges plain.
 export function plainGraph(parent, title, state, onPick) {
-  const panel = add(parent, "div");
+  const panel = add(parent, "div", { class: "panel" });
   add(panel, "div", { class: "title" }, speaker(parent)(title));
   const drawing = drawGraph(panel, state, onPick);
   drawing.connect(edgesOf(state.a, state.undirected));
-  return drawing;
+  return { ...drawing, panel };
 }

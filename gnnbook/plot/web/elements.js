@@ -46,6 +46,31 @@ export function button(parent, label, onPress, attributes = {}) {
   return element;
 }
 
+const ARROWS = new Map([
+  ["ArrowUp", [-1, 0]],
+  ["ArrowDown", [1, 0]],
+  ["ArrowLeft", [0, -1]],
+  ["ArrowRight", [0, 1]],
+]);
+
+// How far a key moves down and right, if it is an arrow that is not part of a shortcut.
+export const arrow = ({ key, altKey, ctrlKey, metaKey }) =>
+  altKey || ctrlKey || metaKey ? undefined : ARROWS.get(key);
+
+// The arrows lead from each of `items` to the next and the previous, and tell `onMove`.
+export function chain(items, onMove) {
+  items.forEach((item, n) => {
+    item.addEventListener("keydown", (event) => {
+      const way = arrow(event);
+      if (!way) return;
+      event.preventDefault();
+      const next = (n + way[0] + way[1] + items.length) % items.length;
+      items[next].focus();
+      onMove?.(next);
+    });
+  });
+}
+
 export const output = (value, write = format) => add(null, "output", {}, write(value));
 
 // A line of findings. Each is a list of texts and elements, and is never broken up.

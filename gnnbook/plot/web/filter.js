@@ -2,6 +2,7 @@
 
 import { plainGraph, shade } from "./drawing.js";
 import { add, button, output, report, slider } from "./elements.js";
+import { key, mark, signedRamp } from "./key.js";
 import { sum, times } from "./numbers.js";
 import { speaker } from "./words.js";
 
@@ -20,9 +21,9 @@ export function build(root, state) {
   const amounts = times(patterns, x);
   const limit = Math.max(...x.map(Math.abs));
 
-  const presets = add(root, "div", { class: "buttons" });
-  const top = add(root, "div", { class: "pair" });
-  const controls = add(top, "div", { class: "sliders stacked" });
+  const views = add(root, "div", { class: "pair filter" });
+  const presets = add(views, "div", { class: "buttons" });
+  const controls = add(views, "div", { class: "sliders stacked" });
   const knobs = KNOTS.map((knot, n) => {
     const range = { min: 0, max: 1, step: 0.05, value: PRESETS["low-pass"][n] };
     return slider(controls, `g(${knot})`, range, update);
@@ -34,14 +35,21 @@ export function build(root, state) {
     });
     return { choice, values };
   });
-  const chart = add(top, "svg", {
+  const spectrum = add(views, "div", { class: "spectrum" });
+  const chart = add(spectrum, "svg", {
     viewBox: "0 0 340 160",
     role: "img",
     "aria-label": say("The response, and the amount of each frequency"),
   });
-  const views = add(root, "div", { class: "pair" });
+  key(
+    spectrum,
+    [mark("line"), say("response"), " g(λ)"],
+    [say("amount: "), mark("bar"), say("before"), mark("bar kept"), say("after")],
+    [say("λ: frequency")],
+  );
   const before = plainGraph(views, "signal", state);
   const after = plainGraph(views, "filtered", state);
+  key(root, [say("value: "), ...signedRamp(limit)]);
   const readout = add(root, "div", { class: "equation", "aria-live": "polite" });
 
   function response(frequency) {

@@ -28,7 +28,7 @@ export function define(name, style, build) {
       add(root, "style", {}, style);
       add(root, "slot");
       const frame = add(root, "div", { class: "figure" });
-      const body = add(frame, "div");
+      const body = add(frame, "div", { class: "body" });
       const reset = button(frame, "", () => this.#start(), { class: "reset" });
       this.#parts = { frame, body, reset };
       // The page around it has keyboard shortcuts of its own.

@@ -2,6 +2,7 @@
 
 import { plainGraph, shade } from "./drawing.js";
 import { add, output, report, slider, symbol } from "./elements.js";
+import { key, mark, signedRamp } from "./key.js";
 import { equals, format, read, times } from "./numbers.js";
 import { normalized, withLoops } from "./steps.js";
 import { speaker } from "./words.js";
@@ -12,7 +13,8 @@ export function build(root, state) {
   const mean = normalized(withLoops(state.a), -1, 0);
   const limit = Math.max(...x.map(Math.abs));
 
-  const controls = add(root, "div", { class: "sliders" });
+  const views = add(root, "div", { class: "pair layers" });
+  const controls = add(views, "div", { class: "sliders" });
   const layers = slider(
     controls,
     say("layers"),
@@ -28,12 +30,20 @@ export function build(root, state) {
   chosen.selectedIndex = state.focus;
   chosen.addEventListener("change", update);
 
-  const views = add(root, "div", { class: "pair" });
-  const field = plainGraph(views, "receptive field", state, (i) => {
+  function pick(i) {
     chosen.selectedIndex = i;
     update();
-  });
-  const values = plainGraph(views, "values", state);
+  }
+
+  const field = plainGraph(views, "receptive field", state, pick);
+  const values = plainGraph(views, "values", state, pick);
+  key(
+    field.panel,
+    [mark("disc receiver heavy"), say("picked node")],
+    [mark("disc sender"), say("in view")],
+    [mark("disc"), say("out of view")],
+  );
+  key(values.panel, [say("value: "), ...signedRamp(limit)]);
   const readout = add(root, "div", { class: "equation", "aria-live": "polite" });
 
   function update() {

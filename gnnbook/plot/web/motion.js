@@ -1,6 +1,7 @@
 // Balls in boxes side by side, as a film that can be paused and scrubbed.
 
 import { add, button, slider } from "./elements.js";
+import { key, mark } from "./key.js";
 import { speaker } from "./words.js";
 
 const FRAMES_PER_SECOND = 15;
@@ -14,7 +15,8 @@ function accumulate(changes) {
   return frames;
 }
 
-export function build(root, { films, side, radius, colours, stride }) {
+// `meanings` gives, for each phrase of the key, the colours that it explains.
+export function build(root, { films, side, radius, colours, stride, meanings = {} }) {
   const say = speaker(root);
   const boxes = add(root, "div", { class: "boxes" });
   const scenes = Object.entries(films).map(([name, changes]) => {
@@ -34,6 +36,13 @@ export function build(root, { films, side, radius, colours, stride }) {
   const range = { min: 0, max: last, value: 0 };
   const frame = slider(controls, say("step"), range, pause, (n) => n * stride);
   let timer = null;
+  key(
+    root,
+    ...Object.entries(meanings).map(([phrase, fills]) => [
+      ...fills.map((fill) => mark("disc", fill)),
+      say(phrase),
+    ]),
+  );
 
   // It plays once when it comes into view, unless the reader has asked for less motion.
   const onlooker = new IntersectionObserver(

@@ -2,6 +2,7 @@
 
 import { drawGraph } from "./drawing.js";
 import { add, slider } from "./elements.js";
+import { key, mark } from "./key.js";
 import { speaker } from "./words.js";
 
 const letter = (colour) => String.fromCharCode(65 + colour);
@@ -47,7 +48,7 @@ export function build(root, { graphs, palette }) {
   const sides = graphs.map((graph, side) => {
     const label = say(side ? "second graph" : "first graph");
     const panel = add(views, "div", { role: "group", "aria-label": label });
-    const drawing = drawGraph(panel, graph, (i) => pick(side, i));
+    const drawing = drawGraph(panel, graph, (i) => pick(side, i), null);
     graph.outside.forEach(([x, y], i) => {
       const place = { x, y, class: "name", "aria-hidden": true };
       add(drawing.svg, "text", place, graph.captions[i]);
@@ -61,6 +62,12 @@ export function build(root, { graphs, palette }) {
     class: "equation verdict",
     "aria-live": "polite",
   });
+  key(
+    root,
+    [mark("disc letter", palette[0].fill, "A"), say("a colour, with its letter")],
+    [mark("plain", "", "2 ×"), say("nodes of that colour")],
+    [mark("boxed", "", "2 ×"), say("the other graph has more or fewer")],
+  );
   const hint = add(root, "div", { class: "hint", "aria-live": "polite" });
 
   function pick(side, i) {
@@ -116,9 +123,11 @@ export function build(root, { graphs, palette }) {
       }
     });
     verdict.textContent = verdictOn(rounds, say);
-    hint.textContent = held
-      ? say("Now pick the other end.")
-      : say("Pick two nodes to add or remove an edge.");
+    hint.replaceChildren(
+      ...(held
+        ? [mark("disc held"), say("Now pick the other end.")]
+        : [say("Pick two nodes to add or remove an edge.")]),
+    );
   }
 
   update();
