@@ -1,7 +1,7 @@
 """Chores: ``python -m bookext``, and then one of these.
 
-html [FOLDER], pdf, handouts, cases, six-steps, four-tasks, sync [PAGES], compress NOTEBOOKS,
-results NOTEBOOKS
+html [FOLDER], pdf, handouts, cases, six-steps, four-tasks, sync [PAGES],
+compress NOTEBOOKS, results NOTEBOOKS
 """
 
 import sys
