@@ -24,7 +24,8 @@ _FEW = 2**19  # edges × heads, up to which one call for all heads pays for its 
 
 # torch says once that CSR is in beta, and 2.11 that sparse tensors go unchecked.
 with warnings.catch_warnings(action="ignore"):
-    torch.sparse_coo_tensor([[0], [0]], [1.0], (1, 1), device="cpu").to_sparse_csr()
+    _entry = torch.zeros(2, 1, dtype=torch.long, device="cpu")
+    torch.sparse_coo_tensor(_entry, torch.ones(1, device="cpu")).to_sparse_csr()
 
 
 class Matrix:

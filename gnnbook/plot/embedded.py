@@ -20,6 +20,7 @@ from gnnbook.backend.drafts import replacing
 
 _WEB = files("gnnbook.plot") / "web"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
+_UNNEEDED = re.compile(r"^(export | *(//.*)?\n| +)", re.MULTILINE)  # notebooks store it
 
 
 class Explorable:
@@ -74,7 +75,7 @@ def script(kind: str) -> str:
         source = (_WEB / f"{name}.js").read_text("utf-8")
         for needed in _IMPORT.findall(source):
             include(needed)
-        modules[name] = re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))
+        modules[name] = _UNNEEDED.sub("", _IMPORT.sub("", source))
 
     include("host")
     include(kind)

@@ -172,7 +172,9 @@ def prose_of(name):
 def test_every_linked_heading_has_the_anchor_that_jupyterlab_looks_for(edition):
     """It spells a heading's anchor in its own way, but finds a `data-jupyter-id`."""
     folder = ROOT / "book" / edition
-    texts = {p.name: prose_of(p) for p in folder.glob("[!.]*") if p.suffix != ".yml"}
+    texts = {
+        p.name: prose_of(p) for p in [*folder.glob("*.md"), *folder.glob("*.ipynb")]
+    }
     assert len(texts) == len(PAGES) / 2
     missing = set()
     for name, text in texts.items():

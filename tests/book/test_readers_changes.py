@@ -12,8 +12,13 @@ from gnnbook.teaching.claims import STRICT
 # Patterns in the unfolded cells, what they become, and a sentence that then fails.
 TRIALS = {
     "06-gcn": (
-        {"hidden=16": "hidden=5", r"\[16\]": "[4]", r"seed\(0\)": "seed(1)"},
-        "",
+        {
+            "hidden=16": "hidden=5",
+            "16, 16, 16": "4, 2",
+            r"seed\(0\)": "seed(1)",
+            r"range\(200\)": "range(20)",
+        },
+        "it is more than nine times in ten",
     ),
     "07-semi-supervised": (
         {
@@ -23,6 +28,7 @@ TRIALS = {
             "seed=0, on_epoch": "seed=1, epochs=100, on_epoch",
             "data, seed=seed": "data, seed=seed, patience=20",
             r"range\(20\)": "range(2)",
+            r"range\(10\)": "range(3)",
         },
         "number of epochs, learning rate and weight decay are also its defaults",
     ),
@@ -30,7 +36,7 @@ TRIALS = {
         {
             '"epochs": 200': '"epochs": 10',
             "epochs=100": "epochs=5",
-            r"GATLayer\(5, 16": "GATLayer(5, 8",
+            r"GAT\(32, 8, 3, heads=8": "GAT(32, 4, 3, heads=2",
             r"range\(10\)": "range(3)",
         },
         "That fits what we see",
