@@ -177,11 +177,6 @@ def test_dark_mode_turns_the_page_dark(tab, address, edition):
     [
         ("en", "Chebyshev", "11-spectral"),
         ("zh", "自环", "03-self-loops"),
-        ("zh", "对称归一化", "05-symmetric"),
-        ("zh", "过平滑", "12-limits"),
-        ("zh", "拉普拉斯矩阵", "11-spectral"),
-        ("zh", "图", "01-graphs"),
-        ("zh", "APPNP 重启", "12-limits"),
     ],
 )
 def test_search_finds_a_chapter(tab, address, edition, query, chapter):

@@ -4,7 +4,8 @@ import shutil
 
 from playwright.sync_api import Browser, Error, Page, Playwright
 
-_PROGRAMS = ("chromium", "google-chrome", "chromium-browser")
+# The first draws no window of its own, and opens a page in half the time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "google-chrome", "chromium-browser")
 
 
 def launch(playwright: Playwright) -> Browser:
