@@ -12,10 +12,10 @@ CHINESE = {
         "你的函数返回了 None。是不是漏写了 `return`？"
     ),
     "Your result must be a tensor of real numbers, and this {kind} is not one.": (
-        "结果应当是由实数组成的张量，而你返回的 {kind} 不是。"
+        "结果应当是实数张量，你返回的 {kind} 不符合要求。"
     ),
     "Your result has shape {yours}, but should have shape {expected}.": (
-        "你的结果的形状是 {yours}，但应当是 {expected}。"
+        "结果的形状应当是 {expected}，你返回的却是 {yours}。"
     ),
     "At node {node} you get {yours}, but it should be {expected}.": (
         "在节点 {node} 上，你得到 {yours}，但应当是 {expected}。"
@@ -31,10 +31,10 @@ CHINESE = {
     "a path of three nodes": "三个节点连成的路径",
     "a directed, weighted cycle with a shortcut": "带一条捷径的有向加权环",
     "a star with one self-loop": "带一个自环的星形图",
-    "the six-node example": "六节点的例子",
-    "the six-node example with large features": "六节点的例子，特征的数值很大",
+    "the six-node example": "六节点示例",
+    "the six-node example with large features": "六节点示例，特征的数值很大",
     "the six-node example with large negative features": (
-        "六节点的例子，特征是绝对值很大的负数"
+        "六节点示例，特征是绝对值很大的负数"
     ),
     "The solution's output": "解答的输出",
     "This run differs from the text, which says: “{words}”": (

@@ -10,8 +10,8 @@ from urllib.parse import unquote, urlsplit
 from zipfile import ZipFile
 
 from bookext import whole_book
+from bookext.bundle import gather
 from bookext.contents import built, in_edition
-from bookext.downloads import gather
 from bs4 import BeautifulSoup
 from contents import ROOT, each_chapter, each_notebook, each_page
 

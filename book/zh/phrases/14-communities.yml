@@ -19,7 +19,7 @@
 "Louvain has the highest modularity of all, with about a hundred parts": "Louvain 的模块度最高，它分出了大约一百个分区"
 "Six of the seven edges are inside … 0.357": "七条边中有六条在分区内部…0.357"
 "With every node alone, no edge is inside … -0.173": "每个节点各为一个分区时，没有一条边在内部…-0.173"
-"Return each node's surplus of weight from each of the two parts.": "对每个节点，返回它从两个分区收到的权重各比随机连边时多出多少。"
+"Return each node's surplus of weight from each of the two parts.": "对每个节点和每个分区，返回实际收到的权重减去随机连边时应得的值。"
 "few edges gets a modularity of about 0.5 … and the other about 0.2": "模块度约为 0.5…平均度为 16 时约为 0.2"
 "a modularity of about 0.5, about as much as our planted communities": "模块度约为 0.5，与我们预设的社区差不多"
 "on the sparser random graph they still reach about 0.6": "在较稀疏的那张随机图上…NMI 也有 0.6 左右"

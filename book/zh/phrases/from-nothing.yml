@@ -38,7 +38,7 @@
 "The bounds are … 0.0643 and … 0.0645": "两个上界分别是…0.0643 和…0.0645"
 "messages holds … about 850,000": "messages 包含…约 85 万"
 "The table would hold … about 59 million": "完整的得分表则需要…约 5,900 万"
-"Return each direction of each pair once, and one loop at each node.": "返回边列表：每对节点的两个方向各出现一次，每个节点有一个自环。"
+"Return each direction of each pair once, and one loop at each node.": "返回边列表：pairs 中每条边的两个方向各一次，每个节点一个自环。"
 "right": "正确"
 "wrong": "错误"
 "Every link appears twice in each direction, and every loop once": "每条链接在每个方向上都出现两次，而自环只出现一次"
